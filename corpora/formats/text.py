@@ -1,0 +1,42 @@
+"""Plain text, with a document in each line, each paragraph or the whole file."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from corpora.errors import log
+from corpora.formats.source import Source
+from corpora.sentences import Document
+
+_WRAP_WIDTHS = range(25, 133)
+
+
+def read(source: Source) -> Iterator[Document]:
+    split = source.options.split
+    if split == "auto":
+        head = source.peek()
+        split = "paragraph" if _is_hard_wrapped(head) else "line"
+        if any(a.strip() and b.strip() for a, b in pairwise(head)):
+            log.info("%s: taking each %s as a document (--split overrules).", source.name, split)
+    texts = source.lines
+    if split == "paragraph":
+        blocks = groupby(source.lines, key=lambda line: bool(line.strip()))
+        texts = ("\n".join(lines) for filled, lines in blocks if filled)
+    elif split == "file":
+        texts = iter(["\n".join(source.lines)])
+    return (Document(text, next(source.doc_numbers)) for text in texts if text.strip())
+
+
+def _is_hard_wrapped(lines: list[str]) -> bool:
+    """Wrapped lines end where the next word would not fit, and most end in mid-sentence."""
+    pairs = [(a.rstrip(), b.split()[0]) for a, b in pairwise(lines) if a.strip() and b.strip()]
+    if not pairs:
+        return False
+    lengths = sorted(len(line) for line, _ in pairs)
+    width = lengths[len(lengths) * 9 // 10]
+    cut = [
+        word
+        for line, word in pairs
+        if line[-1] not in '.!?"”' and len(line) + 1 + len(word) >= 0.8 * width
+    ]
+    continues = any(word[0].islower() for word in cut)
+    return width in _WRAP_WIDTHS and continues and len(cut) >= 0.5 * len(pairs)

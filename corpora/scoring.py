@@ -1,0 +1,78 @@
+"""Entity-level precision, recall and F1."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from corpora.errors import BondnerError, quoted
+from corpora.sentences import Sentence
+
+
+@dataclass(frozen=True)
+class Score:
+    """Counts of entities. One is correct when its boundaries and its type are."""
+
+    correct: int
+    predicted: int
+    gold: int
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.predicted else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
+
+
+@dataclass(frozen=True)
+class Scores(Score):
+    """The micro-average over all types, and each type's own score."""
+
+    types: dict[str, Score]
+
+
+def score(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
+    """Score pairs of a gold sentence and its prediction."""
+    correct, predicted, gold = Counter[str](), Counter[str](), Counter[str]()
+    for truth, guess in pairs:
+        expected = {(span.start, span.end, span.label) for span in truth.spans}
+        found = {(span.start, span.end, span.label) for span in guess.spans}
+        gold.update(label for _, _, label in expected)
+        predicted.update(label for _, _, label in found)
+        correct.update(label for _, _, label in expected & found)
+    types = {
+        label: Score(correct[label], predicted[label], gold[label])
+        for label in sorted(gold | predicted)
+    }
+    return Scores(correct.total(), predicted.total(), gold.total(), types)
+
+
+def aligned(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], names: tuple[object, object]
+) -> Iterator[tuple[Sentence, Sentence]]:
+    """Pair the sentences of two files, and stop at the first token in which they differ."""
+    for truth, guess in zip_longest(gold, predicted):
+        if truth is None or guess is None or truth.tokens != guess.tokens:
+            both = zip_longest(truth.tokens if truth else (), guess.tokens if guess else ())
+            index = next((i for i, (a, b) in enumerate(both) if a != b), 0)
+            raise BondnerError(
+                f"the tokens differ: {_describe(names[0], truth, index)}, but "
+                f"{_describe(names[1], guess, index)}. Predict on the gold file itself, "
+                "so that its tokens are kept."
+            )
+        yield truth, guess
+
+
+def _describe(name: object, sentence: Sentence | None, index: int) -> str:
+    if sentence is None:
+        return f"{name} has ended"
+    place = f"{name}, line {sentence.line_of(index)}"
+    if index >= len(sentence.tokens):
+        return f"{place} ends the sentence"
+    return f"{place} has {quoted(sentence.tokens[index])}"

@@ -1,0 +1,72 @@
+"""Cutting raw text into pieces, sentences and tokens without spaCy."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from corpora.sentences import Document, Passage, Sentence
+
+PIECE_CHARACTERS = 20_000
+MAX_SENTENCE_TOKENS = 1_000
+
+Bounds = tuple[int, int]
+
+_LETTERS = r"[\w\u0300-\u036f\u00ad]+"
+_TOKEN = re.compile(
+    rf"(?:[^\W\d_]\.){{2,}}|(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Inc|Corp|Co|Ltd|Jr)\.|\d+(?:[.,:]\d+)+"
+    rf"|['’]s\b|{_LETTERS}(?:['’](?!s\b){_LETTERS})?|[^\s\u200b]"
+)
+_BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|\n\n"), re.compile(r"\s"))
+
+
+def pieces(document: Document) -> Iterator[Document]:
+    """Cut a long document, between sentences where it has them, else between words."""
+    text, start = document.text, 0
+    while start < len(text):
+        end = start + PIECE_CHARACTERS
+        if end < len(text):
+            middle = start + PIECE_CHARACTERS // 2
+            breaks = (pattern.search(text, middle, end) for pattern in _BREAKS)
+            end = next((found.end() for found in breaks if found), end)
+        yield Document(text[start:end], document.id, document.offset + start)
+        start = end
+
+
+def token_bounds(text: str) -> list[Bounds]:
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sentence]:
+    """Group a document's tokens into sentences, which end at `.`, `!`, `?` or a blank line."""
+    text, first, ended = document.text, 0, False
+    for index, (start, end) in enumerate(bounds):
+        if index > first:
+            gap = text[bounds[index - 1][1] : start]
+            opens = ended and gap and not text[start].islower() and text[start] not in ".!?)]”’"
+            if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
+                yield sentence_at(document, bounds[first:index])
+                first, ended = index, False
+        token = text[start:end]
+        ended = not token.strip(".!?。") or (ended and token in "\"')]”’")
+    if bounds:
+        yield sentence_at(document, bounds[first:])
+
+
+def sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
+    begin = bounds[0][0]
+    return Sentence(
+        text=document.text[begin : bounds[-1][1]],
+        tokens=tuple(document.text[start:end] for start, end in bounds),
+        starts=tuple(start - begin for start, _ in bounds),
+        doc=document.id,
+        offset=document.offset + begin,
+    )
+
+
+def segment(passages: Iterable[Passage]) -> Iterator[Sentence]:
+    """Cut raw documents by simple rules. Sentences pass through as they are."""
+    for passage in passages:
+        if isinstance(passage, Sentence):
+            yield passage
+        else:
+            for piece in pieces(passage):
+                yield from sentences_at(piece, token_bounds(piece.text))

@@ -1,0 +1,78 @@
+"""The values that travel between packages: documents, sentences and spans."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+
+class Span(Struct, frozen=True):
+    """An entity: the tokens `start` up to, but not including, `end`."""
+
+    start: int
+    end: int
+    label: str
+    qid: str | None = None
+    source: str | None = None
+    score: float | None = None
+
+
+class Undecided(Struct, frozen=True):
+    """Tokens that may be an entity, of one of `types` (empty: of any)."""
+
+    start: int
+    end: int
+    reason: str
+    types: tuple[str, ...] = ()
+
+
+class Document(Struct, frozen=True):
+    """Raw text, not yet cut into sentences. A piece of a longer text begins at `offset`."""
+
+    text: str
+    id: int | str = 0
+    offset: int = 0
+
+
+class Sentence(Struct, frozen=True):
+    """Tokens, where each starts in `text`, and the spans over them.
+
+    `offset` places `text` in the document `doc`. `after_marker` says that a CoNLL document
+    marker came just before, and `lines` are the file's lines that held the sentence.
+    """
+
+    text: str
+    tokens: tuple[str, ...]
+    starts: tuple[int, ...]
+    spans: tuple[Span, ...] = ()
+    undecided: tuple[Undecided, ...] = ()
+    doc: int | str = 0
+    offset: int = 0
+    after_marker: bool = False
+    lines: tuple[int, ...] = ()
+
+    @classmethod
+    def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":
+        """Make a sentence whose text is the tokens with a space between them."""
+        starts = []
+        position = 0
+        for token in tokens:
+            starts.append(position)
+            position += len(token) + 1
+        return cls(" ".join(tokens), tuple(tokens), tuple(starts), tuple(spans))
+
+    def characters(self, span: Span | Undecided) -> tuple[int, int]:
+        """Give the start and end of a span as offsets into `text`."""
+        last = span.end - 1
+        return self.starts[span.start], self.starts[last] + len(self.tokens[last])
+
+    def text_of(self, span: Span | Undecided) -> str:
+        """Give the words of a span as they were written."""
+        start, end = self.characters(span)
+        return self.text[start:end]
+
+    def line_of(self, index: int) -> int | None:
+        """Give the line of the file that held a token."""
+        return self.lines[min(index, len(self.lines) - 1)] if self.lines else None
+
+
+Passage = Document | Sentence

@@ -1,0 +1,57 @@
+"""Tags at the edges: any common scheme in, IOB2 out."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from corpora.errors import quoted
+from corpora.sentences import Span
+
+OUTSIDE = "O"
+_TAG = re.compile(r"O|[BIESLU]-\S(.*\S)?")
+
+
+def is_tag(text: str) -> bool:
+    return _TAG.fullmatch(text) is not None
+
+
+class TagError(ValueError):
+    """A tag of no known scheme, at position `index` of its sentence."""
+
+    def __init__(self, index: int, tag: object) -> None:
+        super().__init__(
+            f"{quoted(tag)} is not a tag. Tags are O, or B-, I-, E-, S-, L- or U- and a type "
+            "(IOB1, IOB2, BIOES or BILOU)"
+        )
+        self.index = index
+
+
+def spans_from_tags(tags: Sequence[str], *, strict: bool = False) -> tuple[Span, ...]:
+    """Read IOB1, IOB2, BIOES or BILOU tags.
+
+    An `I-` that continues nothing opens an entity, as in conlleval and IOB1. With `strict`
+    such an entity is ill-formed and is left out.
+    """
+    spans = []
+    start, label = 0, None
+    for index, tag in enumerate([*tags, OUTSIDE]):
+        if tag != OUTSIDE and not is_tag(tag):
+            raise TagError(index, tag)
+        prefix, kind = tag[0], tag[2:]
+        if label is not None and not (prefix in "IEL" and kind == label):
+            spans.append(Span(start, index, label))
+            label = None
+        if label is None and prefix in ("BSU" if strict else "BSUIEL"):
+            start, label = index, kind
+        if label is not None and prefix in "SUEL":
+            spans.append(Span(start, index + 1, label))
+            label = None
+    return tuple(spans)
+
+
+def tags_from_spans(length: int, spans: Iterable[Span]) -> list[str]:
+    """Write spans as IOB2 tags."""
+    tags = [OUTSIDE] * length
+    for span in spans:
+        tags[span.start : span.end] = [f"I-{span.label}"] * (span.end - span.start)
+        tags[span.start] = f"B-{span.label}"
+    return tags
