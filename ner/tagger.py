@@ -1,0 +1,105 @@
+"""Finding entities with a trained model."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from corpora import Document, Sentence
+from corpora.batching import batched
+from corpora.segmenting import segment
+from corpora.streams import StrPath
+from ner import folder
+from ner.tagset import TagSet
+from ner.windows import Padded, Window, WindowCutter
+
+Floats = NDArray[np.float32]
+Network = Callable[[Padded], Floats]
+"""Gives the logits of a batch's words."""
+
+SENTENCES_AT_ONCE = 512
+_SUBWORDS_A_BATCH = 1024
+
+
+@dataclass(frozen=True)
+class Entity:
+    """An entity in a text: `text` is the slice from `start` to `end`."""
+
+    text: str
+    label: str
+    start: int
+    end: int
+    score: float
+
+
+class Tagger:
+    """A trained model. Get one from `Tagger.load`."""
+
+    def __init__(self, network: Network, cutter: WindowCutter, tags: TagSet, pad_id: int) -> None:
+        self._network = network
+        self._cutter = cutter
+        self._tags = tags
+        self._pad_id = pad_id
+
+    @classmethod
+    def load(cls, model: StrPath, device: str = "auto") -> "Tagger":
+        """Open a model folder, or the folder of an ONNX export."""
+        path = folder.find_model(model)
+        manifest = folder.read_manifest(path)
+        with folder.opening(path):
+            tokenizer = (path / "tokenizer.json").read_text(encoding="utf-8")
+            cutter = WindowCutter(tokenizer, manifest.max_length)
+            network = _load_network(path, device)
+        return cls(network, cutter, TagSet(manifest.types), manifest.pad_id)
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return self._tags.types
+
+    def tag(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Replace each sentence's spans with the model's. No sentence is too long."""
+        for group in batched(sentences, SENTENCES_AT_ONCE):
+            windows = [list(self._cutter.cut(sentence.tokens)) for sentence in group]
+            flat = [window for own in windows for window in own]
+            scores = iter(log_probabilities(self._network, flat, self._pad_id))
+            for sentence, own in zip(group, windows, strict=True):
+                rows = [next(scores) for _ in own]
+                spans = self._tags.decode(np.concatenate(rows)) if rows else ()
+                yield replace(sentence, spans=spans, undecided=())
+
+    def entities(self, text: str) -> list[Entity]:
+        """Find the entities in a text of any length."""
+        found = []
+        for sentence in self.tag(segment([Document(text)])):
+            for span in sentence.spans:
+                start, end = (sentence.offset + edge for edge in sentence.characters(span))
+                found.append(Entity(text[start:end], span.label, start, end, span.score or 0.0))
+        return found
+
+
+def log_probabilities(network: Network, windows: Sequence[Window], pad_id: int) -> list[Floats]:
+    """Score the words of each window, in batches of windows of like length."""
+    order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
+    scores: dict[int, Floats] = {}
+    while len(scores) < len(windows):
+        size = max(1, _SUBWORDS_A_BATCH // len(windows[order[len(scores)]].ids))
+        indices = order[len(scores) : len(scores) + size]
+        logits = network(Padded.of([windows[index] for index in indices], pad_id))
+        logits = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+        edges = np.cumsum([len(windows[index].heads) for index in indices])
+        scores.update(zip(indices, np.split(logits, edges[:-1]), strict=True))
+    return [scores[index] for index in range(len(windows))]
+
+
+def _load_network(path: Path, device: str) -> Network:
+    # Imported here so that an ONNX model starts without torch.
+    if (path / folder.ONNX_FILE).exists():
+        from ner.onnx_runtime import onnx_network
+
+        return onnx_network(path, device)
+    from ner.encoder import load_trained, torch_network
+
+    return torch_network(load_trained(path, device))
