@@ -62,6 +62,12 @@ def decode_lines(blocks: Iterable[bytes], name: str, encoding: str | None = None
         yield last
 
 
+def refuse_other_than_text(head: bytes, name: str) -> None:
+    for magic, kind in _NOT_TEXT.items():
+        if head.startswith(magic):
+            raise input_error(name, None, f"this is {kind}, not text. Export its text first")
+
+
 def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
     block = next(blocks, b"")
     encoding = encoding or _encoding_from_head(block, name)
@@ -84,9 +90,7 @@ def _encoding_from_head(head: bytes, name: str) -> str | None:
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if head.startswith(mark):
             return encoding
-    for magic, kind in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise input_error(name, None, f"this is {kind}, not text. Export its text first")
+    refuse_other_than_text(head, name)
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 4 and min(even, odd) <= len(head) / 50:
         return "utf-16-le" if odd > even else "utf-16-be"

@@ -1,8 +1,19 @@
 """The values that travel between packages: documents, sentences and spans."""
 
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from msgspec import Struct
+
+
+class Stretch(Protocol):
+    """Anything that covers some tokens."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 class Span(Struct, frozen=True):
@@ -36,8 +47,9 @@ class Document(Struct, frozen=True):
 class Sentence(Struct, frozen=True):
     """Tokens, where each starts in `text`, and the spans over them.
 
-    `offset` places `text` in the document `doc`. `after_marker` says that a CoNLL document
-    marker came just before, and `lines` are the file's lines that held the sentence.
+    `offset` places `text` in the document `doc`. `suspect` marks listed terms that were left
+    unlabelled as ordinary words. `after_marker` says that a CoNLL document marker came just
+    before, and `lines` are the file's lines that held the sentence.
     """
 
     text: str
@@ -45,6 +57,7 @@ class Sentence(Struct, frozen=True):
     starts: tuple[int, ...]
     spans: tuple[Span, ...] = ()
     undecided: tuple[Undecided, ...] = ()
+    suspect: tuple[Span, ...] = ()
     doc: int | str = 0
     offset: int = 0
     after_marker: bool = False
@@ -60,12 +73,12 @@ class Sentence(Struct, frozen=True):
             position += len(token) + 1
         return cls(" ".join(tokens), tuple(tokens), tuple(starts), tuple(spans))
 
-    def characters(self, span: Span | Undecided) -> tuple[int, int]:
+    def characters(self, span: Stretch) -> tuple[int, int]:
         """Give the start and end of a span as offsets into `text`."""
         last = span.end - 1
         return self.starts[span.start], self.starts[last] + len(self.tokens[last])
 
-    def text_of(self, span: Span | Undecided) -> str:
+    def text_of(self, span: Stretch) -> str:
         """Give the words of a span as they were written."""
         start, end = self.characters(span)
         return self.text[start:end]

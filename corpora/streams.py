@@ -1,10 +1,8 @@
 """Bytes from a file or standard input, decompressed whatever the name says."""
 
 import bz2
-import gzip
 import io
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from os import PathLike
@@ -17,6 +15,13 @@ if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
+
+try:  # Three times as fast, where there is a wheel for the platform.
+    from isal.igzip import GzipFile
+    from isal.isal_zlib import error as inflate_error
+except ImportError:
+    from gzip import GzipFile  # type: ignore[assignment]
+    from zlib import error as inflate_error  # type: ignore[assignment]
 
 StrPath = str | PathLike[str]
 
@@ -53,7 +58,7 @@ def decompressed_blocks(raw: IO[bytes], name: str, size: int) -> Iterator[bytes]
     whole = io.BufferedReader(_Rewound(head, raw), BLOCK_BYTES)
     stream: io.BufferedIOBase = whole
     if head.startswith(b"\x1f\x8b"):
-        stream = gzip.GzipFile(fileobj=whole)
+        stream = GzipFile(fileobj=whole, mode="rb")
     elif head.startswith(b"BZh") and head[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
         stream = bz2.BZ2File(whole)
     elif head.startswith(b"\x28\xb5\x2f\xfd"):
@@ -63,7 +68,7 @@ def decompressed_blocks(raw: IO[bytes], name: str, size: int) -> Iterator[bytes]
             yield block
     except EOFError:
         raise input_error(name, None, "the compressed file is truncated; fetch it again") from None
-    except (zlib.error, zstd.ZstdError, OSError) as error:
+    except (inflate_error, zstd.ZstdError, OSError) as error:
         if getattr(error, "errno", None):
             raise
         raise input_error(name, None, f"the compressed file is damaged ({error})") from None

@@ -68,7 +68,7 @@ class Tagger:
             for sentence, own in zip(group, windows, strict=True):
                 rows = [next(scores) for _ in own]
                 spans = self._tags.decode(np.concatenate(rows)) if rows else ()
-                yield replace(sentence, spans=spans, undecided=())
+                yield replace(sentence, spans=spans, undecided=(), suspect=())
 
     def entities(self, text: str) -> list[Entity]:
         """Find the entities in a text of any length."""

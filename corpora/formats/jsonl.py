@@ -35,6 +35,7 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
             "ner_tags": tags_from_spans(len(sentence.tokens), sentence.spans),
             "spans": [_in_characters(sentence, span) for span in sentence.spans],
             "undecided": [_in_characters(sentence, span) for span in sentence.undecided],
+            "suspect": [_in_characters(sentence, span) for span in sentence.suspect],
         }
         line = json.dumps(record, ensure_ascii=False)
         out.write((line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n")

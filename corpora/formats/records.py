@@ -33,6 +33,7 @@ class _Labels(Struct):
 
     spans: list[Span] | None = None
     undecided: list[Undecided] | None = None
+    suspect: list[Span] | None = None
 
 
 def check_nesting(json_text: str) -> None:
@@ -118,7 +119,8 @@ def _labelled(sentence: Sentence, labels: _Labels, tags: object, strict: bool) -
         elif list(map(_extent, tagged)) != list(map(_extent, spans)):
             raise ValueError('"spans" and "ner_tags" disagree; mend one, or remove it')
     undecided = tuple(_in_tokens(sentence, span) for span in labels.undecided or ())
-    return replace(sentence, spans=spans, undecided=undecided)
+    suspect = tuple(_in_tokens(sentence, span) for span in labels.suspect or ())
+    return replace(sentence, spans=spans, undecided=undecided, suspect=suspect)
 
 
 def _extent(span: Span) -> tuple[int, int, str]:

@@ -1,0 +1,114 @@
+"""Building a gazetteer from any mix of sources."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from corpora import BondnerError
+from corpora.batching import batched
+from corpora.errors import log
+from corpora.output import refuse_overwriting, replacing
+from corpora.streams import STANDARD_INPUT, StrPath
+from gazetteers.builtin import builtin_path
+from gazetteers.coverage import default_types, usable_layers
+from gazetteers.finishing import finish
+from gazetteers.model import INSTANCE_OF, OCCUPATION, SUBCLASS_OF
+from gazetteers.sources import SourceSpec, check_language, own_term_lists
+from gazetteers.staging import Staging
+from gazetteers.store import Store
+from gazetteers.typesets import TypeSet
+from gazetteers.wikidata.service import WikidataOptions
+
+
+def build_gazetteer(
+    output: StrPath,
+    sources: Sequence[StrPath],
+    types: TypeSet | None = None,
+    *,
+    language: str = "en",
+    wikidata: WikidataOptions | None = None,
+    jobs: int | None = None,
+) -> Path:
+    """Build `output`, which is replaced only by a finished file. A killed build resumes.
+
+    With `types` the file keeps what that type set needs; without, every named item.
+    """
+    check_language(language)
+    path, options = Path(output), wikidata or WikidataOptions()
+    specs = [*(own_term_lists(types) if types else ()), *map(SourceSpec.parse, sources)]
+    if not specs:
+        raise BondnerError("a gazetteer needs at least one source; give one with --from")
+    inputs = [spec.location for spec in specs]
+    refuse_overwriting(path, [*inputs, options.cache_path])
+    if types is None and SourceSpec("wikidata") in specs:
+        raise BondnerError("building from wikidata needs --types, to say what to list")
+    if types is None and all(spec.kind in ("terms", "gazetteer") for spec in specs):
+        types = default_types([Path(s.location) for s in specs if s.kind == "gazetteer"])
+    # What comes through a pipe may differ each time, so such a build never resumes.
+    nonce = os.urandom(8).hex() if STANDARD_INPUT in inputs else ""
+    plan = repr(([spec.fingerprint() for spec in specs], types, language, options.endpoint, nonce))
+    work = path.with_name(f"{path.name}.building")
+    with replacing(path) as partial:
+        staging = Staging(work, plan, language)
+        with closing(staging.store):
+            for step, spec in enumerate(specs):
+                if not staging.is_done(step):
+                    _Stager(staging, types, language, options, jobs).add(step, spec)
+        log.info("Sorting the names.")
+        finish(work, partial, types)
+    for leftover in (work, work.with_name(f"{work.name}-journal")):
+        leftover.unlink(missing_ok=True)
+    return path
+
+
+class _Stager:
+    def __init__(
+        self,
+        staging: Staging,
+        types: TypeSet | None,
+        language: str,
+        options: WikidataOptions,
+        jobs: int | None,
+    ) -> None:
+        self._staging = staging
+        self._types = types or TypeSet()
+        self._language = language
+        self._options = options
+        self._jobs = jobs
+
+    def add(self, step: int, spec: SourceSpec) -> None:
+        if spec.kind == "terms":
+            self._staging.add_terms(step, spec, spec.terms(self._types))
+        elif spec.kind == "dump":
+            self._add_dump(step, spec)
+        elif spec.kind == "wikidata":
+            self._add_wikidata(step)
+        else:
+            path = builtin_path() if spec.kind == "builtin" else Path(spec.location)
+            with closing(Store(path)) as other:
+                layers = usable_layers(other, self._types, self._language)
+                self._staging.add_store(step, other, [layer.source for layer in layers])
+
+    def _add_dump(self, step: int, spec: SourceSpec) -> None:
+        path = spec.location
+        if spec.is_url:
+            from gazetteers.dumps.download import download
+
+            path = str(download(spec.location, self._options))
+        properties = {INSTANCE_OF, SUBCLASS_OF, OCCUPATION, *self._types.properties}
+        self._staging.add_dump(step, spec, path, properties, self._jobs)
+
+    def _add_wikidata(self, step: int) -> None:
+        from gazetteers.wikidata.cache import WikidataCache
+        from gazetteers.wikidata.listing import list_types
+        from gazetteers.wikidata.queries import can_ask
+
+        cache = WikidataCache(self._options, self._language)
+        with closing(cache.store):
+            members = list_types(cache, self._types, list(self._types.types))
+            names = {n.name for n in cache.store.all_names(cache.source) if n.item in members}
+            # Asking for each member's names finds their rivals.
+            for batch in batched(sorted(filter(can_ask, names)), 20_000):
+                cache.resolve(batch, self._types)
+            self._staging.add_store(step, cache.store, [cache.source])

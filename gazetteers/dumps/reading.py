@@ -1,0 +1,90 @@
+"""A dump as blocks of whole lines, parsed on every core."""
+
+import codecs
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from corpora.decoding import refuse_other_than_text
+from corpora.errors import input_error
+from corpora.parallel import Processes
+from gazetteers.dumps.entities import EntityParser
+from gazetteers.dumps.parsing import BadLineError
+from gazetteers.dumps.triples import TripleParser
+from gazetteers.model import Rows
+
+BLOCK_BYTES = 1 << 22
+MAX_LINE_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Position:
+    """How much of a dump's uncompressed content has been taken."""
+
+    bytes: int = 0
+    lines: int = 0
+
+
+@dataclass(frozen=True)
+class _ParserFactory:
+    is_json: bool
+    language: str
+    properties: Collection[int]
+
+    def __call__(self) -> "_BlockParser":
+        kind = EntityParser if self.is_json else TripleParser
+        return _BlockParser(kind(self.language, self.properties))
+
+
+@dataclass(frozen=True)
+class _BlockParser:
+    parser: EntityParser | TripleParser
+
+    def __call__(self, block: bytes) -> tuple[Rows, Position]:
+        return self.parser.parse(block), Position(len(block), block.count(b"\n"))
+
+
+def read_dump(
+    blocks: Iterable[bytes],
+    name: str,
+    language: str,
+    properties: Collection[int],
+    start: Position,
+    jobs: int | None,
+) -> Iterator[tuple[Rows, Position]]:
+    """Yield the rows of each block after `start`, and the position from which to resume."""
+    blocks = iter(blocks)
+    head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    refuse_other_than_text(head[:4096], name)
+    opening = head.lstrip()[:1]
+    if opening not in (b"[", b"{", b"<", b"#", b"_"):
+        cause = "not a Wikidata dump in JSON or N-Triples, as UTF-8" if opening else "it is empty"
+        raise input_error(name, None, cause)
+    factory = _ParserFactory(opening in b"[{", language, properties)
+    lines = _whole_lines(chain([head], blocks), name, start.bytes, is_array=opening == b"[")
+    position = start
+    try:
+        for rows, size in Processes(jobs)(factory, lines):
+            position = Position(position.bytes + size.bytes, position.lines + size.lines)
+            yield rows, position
+    except BadLineError as error:
+        index, cause = error.args
+        raise input_error(name, position.lines + index + 1, cause) from None
+
+
+def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) -> Iterator[bytes]:
+    rest, ending = b"", b""
+    for block in blocks:
+        ending = (ending + block[-100:]).rstrip()[-1:]
+        if skip:
+            block, skip = block[skip:], max(0, skip - len(block))
+        if end := block.rfind(b"\n") + 1:
+            yield b"".join([rest, memoryview(block)[:end]])
+            rest = b""
+        rest += block[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise input_error(name, None, f"a line is over the limit of {MAX_LINE_BYTES:,} bytes")
+    if is_array and ending != b"]":
+        raise input_error(name, None, "the dump is truncated: it lacks its closing bracket")
+    if rest:
+        yield rest

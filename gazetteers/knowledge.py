@@ -1,0 +1,100 @@
+"""The sources of a labelling run, opened in order under one type set."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpora.errors import log
+from corpora.streams import STANDARD_INPUT, StrPath
+from gazetteers.builtin import builtin_path
+from gazetteers.coverage import default_types, usable_layers
+from gazetteers.lexicon import Layer
+from gazetteers.locations import cache_folder
+from gazetteers.model import OCCUPATION
+from gazetteers.sources import SourceSpec, check_language, own_term_lists
+from gazetteers.staging import add_term_list
+from gazetteers.store import FORMAT_VERSION, Store
+from gazetteers.typesets import DEFAULT, TypeSet
+from gazetteers.wikidata.service import WikidataOptions
+
+if TYPE_CHECKING:
+    from gazetteers.wikidata.cache import WikidataCache
+
+
+class Knowledge:
+    """Term lists are loaded into a gazetteer in `scratch`, so that every source reads alike."""
+
+    def __init__(
+        self,
+        sources: Sequence[StrPath],
+        types: TypeSet | None,
+        language: str,
+        options: WikidataOptions,
+        scratch: Path,
+    ) -> None:
+        check_language(language)
+        specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
+        if types is None and all(spec.kind in ("terms", "gazetteer") for spec in specs):
+            types = default_types([Path(s.location) for s in specs if s.kind == "gazetteer"])
+        self.types = types or TypeSet.load(DEFAULT)
+        self.cache: WikidataCache | None = None
+        self.layers: list[Layer] = []
+        self._language, self._options, self._scratch = language, options, scratch
+        for spec in dict.fromkeys([*own_term_lists(self.types), *specs]):
+            for layer in self._open(spec):
+                self.layers.append(layer)
+                self.types = self.types.including(layer.source.term_types)
+
+    def close(self) -> None:
+        if self.cache:
+            self.cache.store.close()
+
+    def list_anywhere_types(self) -> None:
+        """Names that match anywhere cannot be asked for by candidate, so all are fetched."""
+        if self.cache:
+            from gazetteers.wikidata.listing import list_types
+
+            anywhere = [name for name, kind in self.types.types.items() if kind.match == "anywhere"]
+            list_types(self.cache, self.types, anywhere)
+
+    def resolve(self, spellings: Collection[str]) -> None:
+        if self.cache:
+            self.cache.resolve(spellings, self.types)
+
+    def _open(self, spec: SourceSpec) -> list[Layer]:
+        if spec.kind == "wikidata":
+            from gazetteers.wikidata.cache import WikidataCache
+
+            self.cache = WikidataCache(self._options, self._language)
+            return [self.cache.layer]
+        if spec.kind == "terms":
+            with closing(Store(self._scratch / "terms.db", writable=True)) as store:
+                with store.transaction():
+                    source = add_term_list(store, spec, spec.terms(self.types))
+                return [Layer(store.path, source, (source.id,))]
+        if spec.kind == "dump":
+            path = self._built_once(spec)
+        else:
+            path = builtin_path() if spec.kind == "builtin" else Path(spec.location)
+        with closing(Store(path)) as store:
+            return usable_layers(store, self.types, self._language)
+
+    def _built_once(self, dump: SourceSpec) -> Path:
+        from gazetteers.building import build_gazetteer
+
+        # Without extra properties, one build of the whole dump serves every type set.
+        types = self.types if self.types.properties - TypeSet().properties - {OCCUPATION} else None
+        if types:
+            types = TypeSet({n: k for n, k in types.types.items() if k.selects_items})
+        identity = repr((dump.fingerprint(), types, self._language, FORMAT_VERSION))
+        path = cache_folder() / f"dump-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.db"
+        if dump.location == STANDARD_INPUT:
+            path = self._scratch / "dump.db"
+        if not path.exists():
+            log.info("Building a gazetteer from %s, once, in %s.", dump.name, path.parent)
+            build_gazetteer(
+                path, [dump.location], types, language=self._language, wikidata=self._options
+            )
+        return path

@@ -1,0 +1,140 @@
+"""Type sets: which entities are wanted, and the rules that help to find them."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpora import BondnerError
+from corpora.errors import quoted
+from corpora.settings import TomlFile
+from corpora.streams import StrPath
+from gazetteers.model import BLOCK, INSTANCE_OF, SUBCLASS_OF, number
+
+DEFAULT = "conll"
+PRESETS = Path(str(files("gazetteers") / "presets"))
+
+_PERSON_TYPES = ("per", "person")
+
+
+class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One table under `[types]`; docs/types.md explains the keys."""
+
+    description: str = ""
+    instance_of: tuple[str, ...] = ()
+    subclass_of: tuple[str, ...] = ()
+    where: dict[str, tuple[str, ...]] = {}
+    exclude: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    match: Literal["candidates", "anywhere"] | None = None
+    block: tuple[str, ...] = ()
+    heads: tuple[str, ...] = ()
+    first_words: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    person: bool = False
+    demonyms: bool = False
+    teams: bool = False
+    extends: str | None = None
+
+    @property
+    def selects_items(self) -> bool:
+        return bool(self.instance_of or self.subclass_of or self.where)
+
+    @property
+    def classes(self) -> list[str]:
+        values = (value for values in self.where.values() for value in values)
+        return [*self.instance_of, *self.subclass_of, *values, *self.exclude]
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    types: dict[str, dict[str, Any]] = {}
+    exhaustive: bool = False
+
+
+class TypeSet(Struct, frozen=True):
+    """Types in order of precedence. `exhaustive`: nearly every proper name is of one of them."""
+
+    types: dict[str, EntityType] = {}
+    exhaustive: bool = False
+
+    @classmethod
+    def load(cls, name: StrPath) -> "TypeSet":
+        """Read a TOML file, or a preset by its name."""
+        path = Path(name) if Path(name).is_file() else PRESETS / f"{str(name).lower()}.toml"
+        if not path.is_file():
+            presets = ", ".join(sorted(preset.stem for preset in PRESETS.glob("*.toml")))
+            raise BondnerError(f"the type set {name} is neither a file nor a preset ({presets})")
+        toml = TomlFile.read(path)
+        content = toml.convert(toml.data, _File)
+        if not content.types:
+            raise toml.error("no type is defined; add a table such as [types.drug]", "")
+        types = {name: _read_type(toml, name, table) for name, table in content.types.items()}
+        return cls(types, content.exhaustive)
+
+    @property
+    def properties(self) -> set[int]:
+        """The properties that must be known of an item to tell its type."""
+        conditions = (number(key) for kind in self.types.values() for key in kind.where)
+        return {INSTANCE_OF, SUBCLASS_OF, *conditions}
+
+    def own_name(self, name: str) -> str:
+        """Spell a type as this set does, whatever its letter case."""
+        if name in self.types:
+            return name
+        return next((own for own in self.types if own.casefold() == name.casefold()), name)
+
+    def including(self, names: Iterable[str]) -> "TypeSet":
+        """Add the types that term lists bring."""
+        result = self
+        for name in names:
+            if name != BLOCK and result.own_name(name) not in result.types:
+                added = EntityType(person=name.lower() in _PERSON_TYPES)
+                result = replace(result, types={**result.types, name: added})
+        return result
+
+
+def type_name_fault(name: str) -> str | None:
+    if not name or not name.isprintable() or " " in name or len(name) > 100:
+        return f"{quoted(name)} cannot name a type: use one word, such as `political_party`"
+    return None
+
+
+def _read_type(toml: TomlFile, name: str, fields: dict[str, Any]) -> EntityType:
+    table = f"types.{name}"
+    if fault := type_name_fault(name) or (name == BLOCK and "O means no entity; it is no type"):
+        raise toml.error(fault, name)
+    kind = toml.convert(fields, EntityType, table)
+    if kind.extends is not None:
+        preset, _, parent = kind.extends.partition(".")
+        known = preset in {file.stem for file in PRESETS.glob("*.toml")}
+        inherited = TypeSet.load(PRESETS / f"{preset}.toml").types.get(parent) if known else None
+        if inherited is None:
+            cause = f"{quoted(kind.extends)} is not a preset's type, such as 'conll.PER'"
+            raise toml.error(cause, "extends", table)
+        merged = {**msgspec.to_builtins(inherited), **fields, "extends": None}
+        kind = toml.convert(merged, EntityType, table)
+    _check(toml, table, kind)
+    folder = Path(toml.path).parent
+    return replace(kind, terms=tuple(str(folder / file) for file in kind.terms))
+
+
+def _check(toml: TomlFile, table: str, kind: EntityType) -> None:
+    for letter, ids in (("Q", kind.classes), ("P", list(kind.where))):
+        for entity_id in ids:
+            if not re.fullmatch(rf"{letter}[1-9][0-9]{{0,14}}", entity_id):
+                cause = f"{quoted(entity_id)} is not a {letter}-id, such as {letter}106"
+                raise toml.error(f"{cause}; `bondner types search` finds them", entity_id, table)
+    for pattern in kind.patterns:
+        try:
+            re.compile(f"(?:{pattern})")
+        except (re.error, OverflowError, RecursionError) as error:
+            raise toml.error(f"bad pattern {quoted(pattern)}: {error}", "patterns", table) from None
+    for file in kind.terms:
+        if "\0" in file or len(file) > 250 or not (Path(toml.path).parent / file).is_file():
+            raise toml.error(f"the term list {quoted(file, 200)} does not exist", "terms", table)

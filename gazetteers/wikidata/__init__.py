@@ -1,0 +1,1 @@
+"""Wikidata's query service and Action API, through the cache."""

@@ -1,0 +1,66 @@
+"""Finding items by name through the Action API."""
+
+import time
+from itertools import islice
+
+import msgspec
+import requests
+from msgspec import Struct
+
+from corpora import BondnerError
+from gazetteers.model import Item
+from gazetteers.wikidata import queries, service
+
+API = "https://www.wikidata.org/w/api.php"
+_ATTEMPTS = 3
+_BLOCK_BYTES = 10_000
+_MOST_BLOCKS = 1_000
+
+
+class _Hit(Struct):
+    id: str
+    label: str | None = None
+    description: str | None = None
+
+
+class _Error(Struct):
+    code: str
+    info: str = ""
+
+
+class _Answer(Struct):
+    search: list[_Hit] = []
+    error: _Error | None = None
+
+
+def search_items(words: str, language: str, limit: int, contact: str | None, api: str) -> list[Item]:
+    service.check_url(api)
+    parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
+    parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
+    headers = {"User-Agent": service.user_agent(contact)}
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            with requests.get(api, parameters, headers=headers, timeout=(4, 30), stream=True) as got:
+                body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
+        except requests.RequestException:
+            raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
+        if got.status_code == 403:
+            raise service.refusal(api)
+        answer = _decoded(body, got.status_code)
+        if answer.error is None:
+            ids = (queries.item_number(f"http://www.wikidata.org/entity/{h.id}") for h in answer.search)
+            hits = zip(ids, answer.search, strict=True)
+            return [Item(item, None, hit.label, hit.description) for item, hit in hits if item]
+        if answer.error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
+            break
+        time.sleep(service.seconds_to_wait(got.headers.get("Retry-After", "5"), api))
+    raise BondnerError(f"{api} gave no result ({answer.error.code}: {answer.error.info[:200]})")
+
+
+def _decoded(body: bytes, status: int) -> _Answer:
+    if status != 200:
+        return _Answer(error=_Error(str(status), "the request failed"))
+    try:
+        return msgspec.json.decode(body, type=_Answer)
+    except (msgspec.MsgspecError, RecursionError, ValueError):
+        return _Answer(error=_Error("malformed", "the answer is not the API's JSON"))

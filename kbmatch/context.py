@@ -1,0 +1,97 @@
+"""The document as evidence: what nearby sentences say of a name."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from corpora import Sentence
+from gazetteers.keys import name_key
+from gazetteers.typesets import TypeSet
+from kbmatch.mentions import Mention, Outcome
+from kbmatch.rules import ruled
+
+Settled = tuple[Sentence, list[Mention]]
+_Clue = tuple[str, str, str]
+"""A name's key, the kind of evidence, and the type that it suggests."""
+
+WINDOW = 30
+DOCUMENT = "document"
+SURNAME, ABBREVIATION, SAME_NAME = "surname of a full name", "abbreviation", "same name nearby"
+SHORT_FORM = "first word of a full name"
+
+
+class Context:
+    def __init__(self, types: TypeSet) -> None:
+        self._types = types
+        self._heads = {w.lower() for kind in types.types.values() if kind.teams for w in kind.heads}
+        self._blocked = {(name_key(n), own) for own, kind in types.types.items() for n in kind.block}
+
+    def apply(self, settled: Iterable[Settled]) -> Iterator[Settled]:
+        """Revise each sentence by the `WINDOW` sentences on either side, within its document."""
+        for _, document in groupby(settled, key=lambda pair: pair[0].doc):
+            clues: dict[str, Counter[tuple[str, str]]] = {}
+            behind: deque[list[_Clue]] = deque()
+            waiting: deque[Settled] = deque()
+            for sentence, mentions in document:
+                waiting.append((sentence, mentions))
+                behind.append(list(self._clues(sentence, mentions)))
+                for key, kind, label in behind[-1]:
+                    clues.setdefault(key, Counter())[kind, label] += 1
+                for key, kind, label in behind.popleft() if len(behind) > 2 * WINDOW + 1 else ():
+                    clues[key] -= Counter([(kind, label)])
+                    if not clues[key]:
+                        del clues[key]
+                if len(waiting) > WINDOW:
+                    yield self._revised(*waiting.popleft(), clues)
+            yield from (self._revised(sentence, mentions, clues) for sentence, mentions in waiting)
+
+    def _clues(self, sentence: Sentence, mentions: list[Mention]) -> Iterator[_Clue]:
+        tokens = sentence.tokens
+        for mention in mentions:
+            if (label := mention.label) is None:
+                continue
+            name = tokens[mention.start : mention.end]
+            if self._types.types[label].person:
+                yield name_key(name[-1]), SURNAME if len(name) > 1 else SAME_NAME, label
+            elif len(name) > 1 and name[-1].lower().removesuffix(".") in self._heads:
+                yield name_key(" ".join(name[:-1])), SHORT_FORM, label
+            yield name_key(" ".join(name)), SAME_NAME, label
+            opening, short, closing = [*tokens[mention.end : mention.end + 3], "", "", ""][:3]
+            if (opening, closing) == ("(", ")") and _abbreviates(short, name):
+                yield name_key(short), ABBREVIATION, label
+
+    def _revised(
+        self, sentence: Sentence, mentions: list[Mention], clues: dict[str, Counter[tuple[str, str]]]
+    ) -> Settled:
+        revised = []
+        for mention in mentions:
+            if mention.outcome is Outcome.UNDECIDED or mention.length == 1:
+                key = name_key(" ".join(sentence.tokens[mention.start : mention.end]))
+                if key in clues and (better := _best_reading(mention, clues[key])):
+                    mention = mention if (key, better.types[0]) in self._blocked else better
+            revised.append(mention)
+        return sentence, revised
+
+
+def _best_reading(mention: Mention, clues: Counter[tuple[str, str]]) -> Mention | None:
+    """A surname or abbreviation overrules a source; weaker clues only settle what is open."""
+    if mention.outcome is Outcome.SUSPECT or mention.is_final:
+        return None
+    is_open = mention.outcome is Outcome.UNDECIDED
+    for kind in (ABBREVIATION, SURNAME, *((SAME_NAME, SHORT_FORM) if is_open else ())):
+        labels = {label for found, label in clues if found == kind}
+        if len(labels) == 1:
+            label = labels.pop()
+            if kind in (ABBREVIATION, SURNAME) or not mention.types or label in mention.types:
+                changes = label != mention.label
+                return ruled(mention.start, mention.end, (label,), kind, DOCUMENT) if changes else None
+    return None
+
+
+def _abbreviates(short: str, name: tuple[str, ...]) -> bool:
+    """The letters of an abbreviation come in order in the name, the first at its start."""
+    letters = [letter for letter in short.lower() if letter.isalpha()]
+    full = " ".join(name).lower()
+    remaining = iter(full)
+    is_short_form = 1 < len(letters) <= 10 and sum(map(str.isupper, short)) > 1
+    return is_short_form and full[0] == letters[0] and all(letter in remaining for letter in letters)

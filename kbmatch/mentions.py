@@ -1,0 +1,53 @@
+"""A decision about some tokens, with its reason."""
+
+from enum import Enum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpora import Sentence, Span, Undecided
+
+
+class Outcome(Enum):
+    LABELLED = "labelled"
+    UNDECIDED = "undecided"
+    REJECTED = "rejected"
+    SUSPECT = "suspect"
+
+
+class Mention(Struct, frozen=True):
+    """`types` holds the label, or for an undecided mention the types that it might have.
+
+    The document's evidence does not overrule a mention that `is_final`.
+    """
+
+    start: int
+    end: int
+    outcome: Outcome
+    reason: str
+    types: tuple[str, ...] = ()
+    source: str | None = None
+    qid: str | None = None
+    is_final: bool = False
+
+    @property
+    def label(self) -> str | None:
+        return self.types[0] if self.outcome is Outcome.LABELLED else None
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+
+def with_mentions(sentence: Sentence, mentions: list[Mention]) -> Sentence:
+    def spans(outcome: Outcome) -> tuple[Span, ...]:
+        chosen = (m for m in mentions if m.outcome is outcome)
+        return tuple(Span(m.start, m.end, m.types[0], m.qid, m.source) for m in chosen)
+
+    doubts = (m for m in mentions if m.outcome is Outcome.UNDECIDED)
+    return replace(
+        sentence,
+        spans=spans(Outcome.LABELLED),
+        undecided=tuple(Undecided(m.start, m.end, m.reason, m.types) for m in doubts),
+        suspect=spans(Outcome.SUSPECT),
+    )

@@ -1,0 +1,105 @@
+"""Tokens and parts of speech from spaCy, which is imported only when one of them is needed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from corpora import BondnerError, Document, Sentence
+from corpora.segmenting import Bounds, pieces, sentences_at
+from corpora.sentences import Passage
+from corpora.spelling import plain
+
+PROPER, ADJECTIVE, NOUN, OTHER, UNTAGGED = "N", "J", "n", "-", "?"
+
+_BY_FINE_TAG = {"NNP": PROPER, "NNPS": PROPER, "JJ": ADJECTIVE, "NN": NOUN, "NNS": NOUN}
+_BY_COARSE_TAG = {"PROPN": PROPER, "ADJ": ADJECTIVE, "NOUN": NOUN}
+_UNUSED = ("parser", "ner", "lemmatizer", "senter")
+# spaCy's tokenizer is quadratic in a run of marks, so very long words bypass it.
+_LONG_WORD = re.compile(r"(?<!\S)\S{100,}")
+_PARTS_OF_LONG_WORD = re.compile(r"\w+|[^\w\s]+")
+_INVISIBLE_AT_EDGE = re.compile(r"(?<![\w\u200b\ufeff])[\u200b\ufeff]+|[\u200b\ufeff]+(?!\w)")
+_SAME_LENGTH = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"'})
+
+
+class Segmenter:
+    """Cuts raw text into sentences of spaCy's tokens."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    @cached_property
+    def _nlp(self) -> Any:
+        import spacy
+
+        try:
+            return spacy.blank(self._language.partition("-")[0])
+        except ImportError:
+            return spacy.blank("xx")
+
+    def sentences(self, passages: Iterable[Passage]) -> Iterator[Sentence]:
+        for passage in passages:
+            if isinstance(passage, Sentence):
+                yield passage
+            else:
+                for piece in pieces(passage):
+                    self._forget_if_full()
+                    yield from sentences_at(piece, self._bounds(piece))
+
+    def _forget_if_full(self) -> None:
+        """spaCy remembers every word. A memory zone would stop that, but also its cache."""
+        if len(self._nlp.vocab) > 60_000:
+            del self._nlp
+
+    def _bounds(self, document: Document) -> list[Bounds]:
+        text, bounds = document.text, []
+        if not text.isascii():
+            text = _INVISIBLE_AT_EDGE.sub(lambda m: " " * len(m[0]), text).translate(_SAME_LENGTH)
+            # Combining accents would hide a word's last letter from the suffix rules.
+            text = re.sub("[\u0300-\u036f]", "x", text)
+        for word in _LONG_WORD.finditer(text):
+            bounds += [part.span() for part in _PARTS_OF_LONG_WORD.finditer(text, *word.span())]
+        rest = _LONG_WORD.sub(lambda word: " " * len(word[0]), text) if bounds else text
+        rows = self._nlp.tokenizer(rest).to_array(["IDX", "LENGTH", "IS_SPACE"]).tolist()
+        return sorted(bounds + [(start, start + size) for start, size, blank in rows if not blank])
+
+
+class PosTagger:
+    """Gives a letter for each token's part of speech. With no model, every token is UNTAGGED."""
+
+    def __init__(self, model: str | None) -> None:
+        self._nlp = _load(model) if model else None
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[str]:
+        if self._nlp is None:
+            return [UNTAGGED * len(tokens) for tokens in sentences]
+        from spacy.tokens import Doc
+
+        nlp = self._nlp
+        with nlp.memory_zone():
+            docs = (Doc(nlp.vocab, words=list(map(_readable, tokens))) for tokens in sentences)
+            return ["".join(map(_letter, doc)) for doc in nlp.pipe(docs, batch_size=128)]
+
+
+def _load(model: str) -> Any:
+    import spacy
+
+    try:
+        nlp = spacy.load(model, exclude=_UNUSED)
+    except (OSError, ValueError, ImportError, AttributeError) as error:
+        raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
+    if not {"tagger", "morphologizer"} & set(nlp.pipe_names):
+        raise BondnerError(f"the spaCy model {model} has no tagger; pass --candidates shape")
+    if nlp.lang == "en" and "attribute_ruler" in nlp.pipe_names:
+        nlp.disable_pipe("attribute_ruler")  # A third of the time; the fine tags say enough.
+    return nlp
+
+
+def _readable(token: str) -> str:
+    token = token[:100]
+    return (token if token.isascii() else unicodedata.normalize("NFC", plain(token))) or "_"
+
+
+def _letter(token: Any) -> str:
+    return _BY_COARSE_TAG.get(token.pos_, OTHER) if token.pos else _BY_FINE_TAG.get(token.tag_, OTHER)
