@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from corpora.sentences import Document, Passage, Sentence
 
 PIECE_CHARACTERS = 20_000
+CHUNK_CHARACTERS = 60_000
 MAX_SENTENCE_TOKENS = 1_000
 
 Bounds = tuple[int, int]
@@ -29,6 +30,22 @@ def pieces(document: Document) -> Iterator[Document]:
             end = next((found.end() for found in breaks if found), end)
         yield Document(text[start:end], document.id, document.offset + start)
         start = end
+
+
+def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    """Group passages by size alone, so that the number of workers changes no result."""
+    chunk: list[Passage] = []
+    size = 0
+    for passage in passages:
+        parts: Iterable[Passage] = pieces(passage) if isinstance(passage, Document) else [passage]
+        for part in parts:
+            chunk.append(part)
+            size += len(part.text) + 1
+            if size >= CHUNK_CHARACTERS:
+                yield chunk
+                chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def token_bounds(text: str) -> list[Bounds]:

@@ -39,7 +39,11 @@ class TomlFile:
         try:
             return msgspec.convert(data, kind)
         except msgspec.ValidationError as error:
-            cause = str(error).replace("`$.", "`").replace("Object contains unknown field", "unknown key")
+            cause = (
+                str(error)
+                .replace("`$.", "`")
+                .replace("Object contains unknown field", "unknown key")
+            )
             unknown = re.match(r"unknown key `(.*?)`", cause)
             if unknown and (close := difflib.get_close_matches(unknown[1], list(_keys(kind)), 1)):
                 cause += f"; did you mean `{close[0]}`?"

@@ -11,7 +11,7 @@ from corpora.errors import log
 from corpora.output import refuse_overwriting, replacing
 from corpora.streams import STANDARD_INPUT, StrPath
 from gazetteers.builtin import builtin_path
-from gazetteers.coverage import default_types, usable_layers
+from gazetteers.coverage import own_types, usable_layers
 from gazetteers.finishing import finish
 from gazetteers.model import INSTANCE_OF, OCCUPATION, SUBCLASS_OF
 from gazetteers.sources import SourceSpec, check_language, own_term_lists
@@ -40,11 +40,10 @@ def build_gazetteer(
     if not specs:
         raise BondnerError("a gazetteer needs at least one source; give one with --from")
     inputs = [spec.location for spec in specs]
-    refuse_overwriting(path, [*inputs, options.cache_path])
+    refuse_overwriting(path, [*inputs, options.cache_path, (types and types.path) or ""])
     if types is None and SourceSpec("wikidata") in specs:
         raise BondnerError("building from wikidata needs --types, to say what to list")
-    if types is None and all(spec.kind in ("terms", "gazetteer") for spec in specs):
-        types = default_types([Path(s.location) for s in specs if s.kind == "gazetteer"])
+    types = types or own_types(specs)
     # What comes through a pipe may differ each time, so such a build never resumes.
     nonce = os.urandom(8).hex() if STANDARD_INPUT in inputs else ""
     plan = repr(([spec.fingerprint() for spec in specs], types, language, options.endpoint, nonce))

@@ -9,15 +9,18 @@ from corpora.errors import log
 from gazetteers.finishing import stored_types
 from gazetteers.lexicon import Layer, Lexicon, layers_of
 from gazetteers.model import number
+from gazetteers.sources import SourceSpec
 from gazetteers.store import Store
 from gazetteers.typesets import EntityType, TypeSet
 
 
-def default_types(gazetteers: Sequence[Path]) -> TypeSet | None:
-    """Unite the type sets that the files were built for; None if one holds items for no set."""
+def own_types(specs: Sequence[SourceSpec]) -> TypeSet | None:
+    """Unite the type sets that the sources bring; None if one of them brings none."""
     united = TypeSet()
-    for path in gazetteers:
-        with closing(Store(path)) as store:
+    for spec in (spec for spec in specs if spec.kind != "terms"):
+        if spec.kind != "gazetteer":
+            return None
+        with closing(Store(Path(spec.location))) as store:
             if (own := stored_types(store)) is None:
                 return None
         added = {name: kind for name, kind in own.types.items() if name not in united.types}

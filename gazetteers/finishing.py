@@ -101,7 +101,7 @@ def _copy_wanted(store: Store, types: TypeSet) -> None:
     run("DELETE FROM asked")
     # The lists themselves are in the file now.
     kept = {name: replace(kind, terms=()) for name, kind in types.types.items()}
-    store.set_meta("types", msgspec.json.encode(replace(types, types=kept)).decode())
+    store.set_meta("types", msgspec.json.encode(replace(types, types=kept, path=None)).decode())
 
 
 def _roles(store: Store, types: TypeSet) -> Iterator[tuple[int, bool]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from corpora.errors import log
 from corpora.streams import STANDARD_INPUT, StrPath
 from gazetteers.builtin import builtin_path
-from gazetteers.coverage import default_types, usable_layers
+from gazetteers.coverage import own_types, usable_layers
 from gazetteers.lexicon import Layer
 from gazetteers.locations import cache_folder
 from gazetteers.model import OCCUPATION
@@ -21,6 +21,12 @@ from gazetteers.wikidata.service import WikidataOptions
 
 if TYPE_CHECKING:
     from gazetteers.wikidata.cache import WikidataCache
+
+
+def types_for(sources: Sequence[StrPath], chosen: TypeSet | None) -> TypeSet:
+    """Give the chosen type set, else the sources' own, else the default."""
+    specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
+    return chosen or own_types(specs) or TypeSet.load(DEFAULT)
 
 
 class Knowledge:
@@ -36,9 +42,7 @@ class Knowledge:
     ) -> None:
         check_language(language)
         specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
-        if types is None and all(spec.kind in ("terms", "gazetteer") for spec in specs):
-            types = default_types([Path(s.location) for s in specs if s.kind == "gazetteer"])
-        self.types = types or TypeSet.load(DEFAULT)
+        self.types = types_for(sources, types)
         self.cache: WikidataCache | None = None
         self.layers: list[Layer] = []
         self._language, self._options, self._scratch = language, options, scratch

@@ -25,6 +25,7 @@ class Sense:
     item: int
     sitelinks: int
     route: Route
+    is_country: bool
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,19 @@ class Lexicon:
             if typing.role is not Role.NOTHING:
                 links = (items[name.item].sitelinks or 0) if name.item in items else 0
                 kind = NameKind(name.kind)
-                yield name, Sense(name.name, kind, typing.role, typing.type, name.item, links, typing.route)
+                yield (
+                    name,
+                    Sense(
+                        name.name,
+                        kind,
+                        typing.role,
+                        typing.type,
+                        name.item,
+                        links,
+                        typing.route,
+                        typing.is_country,
+                    ),
+                )
 
     def was_asked(self, name: str) -> bool:
         """Say whether silence about a name means that nothing bears it."""

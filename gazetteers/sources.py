@@ -67,6 +67,8 @@ class SourceSpec:
         if not self.location or self.is_url or self.location == STANDARD_INPUT:
             return repr(self)
         path = Path(self.location).resolve()
+        if not path.is_file():
+            raise BondnerError(f"{self.location}: no such file")
         return f"{self.type} {path} {path.stat().st_size} {path.stat().st_mtime_ns}"
 
     def terms(self, types: TypeSet) -> Iterator[Name]:

@@ -77,7 +77,9 @@ class Staging:
             self.store.set_meta(f"done {step}", "")
 
 
-def add_term_list(store: Store, spec: SourceSpec, terms: Iterable[Name], prefix: str = "") -> Source:
+def add_term_list(
+    store: Store, spec: SourceSpec, terms: Iterable[Name], prefix: str = ""
+) -> Source:
     source = store.put_source(Source.new(spec.name, spec.location, "mul", "everything"))
     types = {spec.type} if spec.type else set()
     count = 0

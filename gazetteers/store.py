@@ -70,9 +70,7 @@ class Store:
         with self.guarded():
             # Even a reader asks for write access: it may have to roll back a killed writer.
             uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
-            connection = sqlite3.connect(
-                uri, patience, isolation_level=None, uri=True
-            )
+            connection = sqlite3.connect(uri, patience, isolation_level=None, uri=True)
             self.db = Database(connection, execute_plugins=False)
             if writable and not self.db.table_names():
                 self._create()
@@ -88,7 +86,9 @@ class Store:
             yield
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise BondnerError(f"cannot write {self.path}: {error}. Is the disk full?") from None
+                raise BondnerError(
+                    f"cannot write {self.path}: {error}. Is the disk full?"
+                ) from None
             if "locked" in str(error) or "open" in str(error) or "readonly" in str(error):
                 raise BondnerError(f"cannot use {self.path}: {error}") from None
             raise BondnerError(
@@ -168,7 +168,9 @@ class Store:
         """Give those of the subjects, as text, about which the question has been answered."""
         sql = f"""SELECT subject FROM asked
             WHERE question = ? AND subject {_ANY_OF} AND +source {_ANY_OF}"""
-        return {row[0] for row in self.query(sql, question, list(map(str, subjects)), list(sources))}
+        return {
+            row[0] for row in self.query(sql, question, list(map(str, subjects)), list(sources))
+        }
 
     def _create(self) -> None:
         with self.transaction():

@@ -26,6 +26,7 @@ Route = tuple[int, ...]
 
 _GIVEN_NAMES = (GIVEN_NAME, 12308941, 11879590, 3409032)  # Any, male, female, unisex.
 _WIKIMEDIA_PAGES = (4167410, 4167836, 13406463, 17442446)  # Disambiguation, category, list, any.
+_COUNTRIES = (6256, 3624078)
 _UNFETCHED = 0
 
 
@@ -46,13 +47,15 @@ class Typing:
     role: Role
     type: str | None = None
     route: Route = ()
+    is_country: bool = False
 
 
 class Taxonomy:
     def __init__(self, types: TypeSet, parents: Parents) -> None:
         self._types = {name: kind for name, kind in types.types.items() if kind.selects_items}
         named = (number(class_id) for kind in self._types.values() for class_id in kind.classes)
-        self._notable = {*named, *_GIVEN_NAMES, FAMILY_NAME, *_WIKIMEDIA_PAGES, _UNFETCHED}
+        self._notable = {*named, *_GIVEN_NAMES, FAMILY_NAME, *_WIKIMEDIA_PAGES, *_COUNTRIES}
+        self._notable.add(_UNFETCHED)
         self._properties = types.properties
         self._parents = lru_cache(maxsize=500_000)(parents)
         self._routes = lru_cache(maxsize=200_000)(self._find_routes)
@@ -80,7 +83,7 @@ class Taxonomy:
         for name, kind in self._types.items():
             route = self._route_to(kind, claims, instance, subclass)
             if route is not None and (best is None or len(route) < len(best.route)):
-                best = Typing(Role.THING, name, route)
+                best = Typing(Role.THING, name, route, any(c in instance for c in _COUNTRIES))
         if any(_UNFETCHED in self._routes(value) for _, value in claims):
             return Typing(Role.UNKNOWN)
         is_instance = any(property_id == INSTANCE_OF for property_id, _ in claims)

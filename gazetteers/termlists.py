@@ -91,7 +91,9 @@ def _guess_columns(source: Source, head: list[table.Row], types: TypeSet) -> tup
         )
 
     if likeness(0) == likeness(1):
-        cause = "cannot tell which column holds the types. Add a header that names `term` and `type`"
+        cause = (
+            "cannot tell which column holds the types. Add a header that names `term` and `type`"
+        )
         raise source.error(head[start][0], cause)
     type_column = max((0, 1), key=likeness)
     return start, 1 - type_column, type_column

@@ -57,11 +57,12 @@ class _File(Struct, forbid_unknown_fields=True):
     exhaustive: bool = False
 
 
-class TypeSet(Struct, frozen=True):
+class TypeSet(Struct, frozen=True, omit_defaults=True):
     """Types in order of precedence. `exhaustive`: nearly every proper name is of one of them."""
 
     types: dict[str, EntityType] = {}
     exhaustive: bool = False
+    path: str | None = None
 
     @classmethod
     def load(cls, name: StrPath) -> "TypeSet":
@@ -75,7 +76,7 @@ class TypeSet(Struct, frozen=True):
         if not content.types:
             raise toml.error("no type is defined; add a table such as [types.drug]", "")
         types = {name: _read_type(toml, name, table) for name, table in content.types.items()}
-        return cls(types, content.exhaustive)
+        return cls(types, content.exhaustive, str(path))
 
     @property
     def properties(self) -> set[int]:

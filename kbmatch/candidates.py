@@ -94,13 +94,17 @@ class Finder:
         runs: list[Extent] = []
         for index, look in enumerate(line.looks):
             if look is Look.NAME:
-                if runs and self._joins(line.words[runs[-1][1] : index]):
+                if runs and self._joins(line, runs[-1][1], index):
                     runs[-1] = runs[-1][0], index + 1
                 else:
                     runs.append((index, index + 1))
         return runs
 
-    def _joins(self, between: list[str]) -> bool:
+    def _joins(self, line: Line, end: int, start: int) -> bool:
+        _, hyphen, suffix = line.sentence.tokens[end - 1].rpartition("-")
+        if hyphen and suffix.islower() and self.is_common(suffix):  # "Oslo-based Acme"
+            return False
+        between = line.words[end:start]
         return len(between) <= _MAX_LINKS and all(word in self._joiners for word in between)
 
     def _look(self, sentence: Sentence, index: int, word: str, pos: str) -> Look:
@@ -114,7 +118,10 @@ class Finder:
             return Look.PLAIN
         if word in self.language.calendar or word[0].isdigit():
             return Look.PART
-        shouted = token.isupper() and (len(word) > 3 or sentence.text.isupper())
+        nearby = sentence.tokens[max(0, index - 1) : index + 2]
+        shouted = token.isupper() and any(
+            near.isupper() and len(near) > 3 for near in nearby if "." not in near
+        )
         if shouted or (token.istitle() and opens(sentence.tokens, index)):
             return self._look_without_case(sentence, index, word, pos)
         if word in self.language.function_words:

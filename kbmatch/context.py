@@ -8,13 +8,14 @@ from corpora import Sentence
 from gazetteers.keys import name_key
 from gazetteers.typesets import TypeSet
 from kbmatch.mentions import Mention, Outcome
-from kbmatch.rules import ruled
+from kbmatch.rules import PLACE_OR_TEAM, ruled
 
 Settled = tuple[Sentence, list[Mention]]
 _Clue = tuple[str, str, str]
 """A name's key, the kind of evidence, and the type that it suggests."""
 
 WINDOW = 30
+_SHORT_NAME = 3
 DOCUMENT = "document"
 SURNAME, ABBREVIATION, SAME_NAME = "surname of a full name", "abbreviation", "same name nearby"
 SHORT_FORM = "first word of a full name"
@@ -24,7 +25,9 @@ class Context:
     def __init__(self, types: TypeSet) -> None:
         self._types = types
         self._heads = {w.lower() for kind in types.types.values() if kind.teams for w in kind.heads}
-        self._blocked = {(name_key(n), own) for own, kind in types.types.items() for n in kind.block}
+        self._blocked = {
+            (name_key(n), own) for own, kind in types.types.items() for n in kind.block
+        }
 
     def apply(self, settled: Iterable[Settled]) -> Iterator[Settled]:
         """Revise each sentence by the `WINDOW` sentences on either side, within its document."""
@@ -48,9 +51,11 @@ class Context:
     def _clues(self, sentence: Sentence, mentions: list[Mention]) -> Iterator[_Clue]:
         tokens = sentence.tokens
         for mention in mentions:
+            name = tokens[mention.start : mention.end]
+            if mention.reason == PLACE_OR_TEAM:
+                yield name_key(" ".join(name)), PLACE_OR_TEAM, mention.types[0]
             if (label := mention.label) is None:
                 continue
-            name = tokens[mention.start : mention.end]
             if self._types.types[label].person:
                 yield name_key(name[-1]), SURNAME if len(name) > 1 else SAME_NAME, label
             elif len(name) > 1 and name[-1].lower().removesuffix(".") in self._heads:
@@ -61,11 +66,14 @@ class Context:
                 yield name_key(short), ABBREVIATION, label
 
     def _revised(
-        self, sentence: Sentence, mentions: list[Mention], clues: dict[str, Counter[tuple[str, str]]]
+        self,
+        sentence: Sentence,
+        mentions: list[Mention],
+        clues: dict[str, Counter[tuple[str, str]]],
     ) -> Settled:
         revised = []
         for mention in mentions:
-            if mention.outcome is Outcome.UNDECIDED or mention.length == 1:
+            if mention.outcome is Outcome.UNDECIDED or mention.length <= _SHORT_NAME:
                 key = name_key(" ".join(sentence.tokens[mention.start : mention.end]))
                 if key in clues and (better := _best_reading(mention, clues[key])):
                     mention = mention if (key, better.types[0]) in self._blocked else better
@@ -77,6 +85,10 @@ def _best_reading(mention: Mention, clues: Counter[tuple[str, str]]) -> Mention 
     """A surname or abbreviation overrules a source; weaker clues only settle what is open."""
     if mention.outcome is Outcome.SUSPECT or mention.is_final:
         return None
+    if team := next((label for kind, label in clues if kind == PLACE_OR_TEAM), None):
+        if mention.label in (None, team):
+            return None
+        return ruled(mention.start, mention.end, (team, *mention.types), PLACE_OR_TEAM, DOCUMENT)
     is_open = mention.outcome is Outcome.UNDECIDED
     for kind in (ABBREVIATION, SURNAME, *((SAME_NAME, SHORT_FORM) if is_open else ())):
         labels = {label for found, label in clues if found == kind}
@@ -84,7 +96,9 @@ def _best_reading(mention: Mention, clues: Counter[tuple[str, str]]) -> Mention 
             label = labels.pop()
             if kind in (ABBREVIATION, SURNAME) or not mention.types or label in mention.types:
                 changes = label != mention.label
-                return ruled(mention.start, mention.end, (label,), kind, DOCUMENT) if changes else None
+                return (
+                    ruled(mention.start, mention.end, (label,), kind, DOCUMENT) if changes else None
+                )
     return None
 
 
@@ -94,4 +108,6 @@ def _abbreviates(short: str, name: tuple[str, ...]) -> bool:
     full = " ".join(name).lower()
     remaining = iter(full)
     is_short_form = 1 < len(letters) <= 10 and sum(map(str.isupper, short)) > 1
-    return is_short_form and full[0] == letters[0] and all(letter in remaining for letter in letters)
+    return (
+        is_short_form and full[0] == letters[0] and all(letter in remaining for letter in letters)
+    )

@@ -45,6 +45,7 @@ class Verdict:
     is_common_noun: bool = False
     is_demonym: bool = False
     is_alias: bool = False
+    is_country: bool = False
 
     def at(self, start: int, end: int) -> Mention:
         is_final = self.reason == BLOCKED or self.is_demonym or self.is_common_noun
@@ -137,6 +138,7 @@ class Decider:
                 is_common_noun=top.name.islower(),
                 is_demonym=top.kind is NameKind.DEMONYM,
                 is_alias=top.kind is NameKind.ALIAS,
+                is_country=any(sense.is_country for sense in close),
             )
         if all(sense.role is Role.THING for sense in close) and not types:
             reason = OUTRANKED if any(sense.type for sense in senses) else UNWANTED
@@ -161,7 +163,9 @@ def _applicable(query: Query, lexicon: Lexicon, senses: list[Sense]) -> list[Sen
         senses = [s for s in senses if s.name in asked or lexicon.matches_anywhere(s)]
     senses = [sense for sense in senses if _case_fits(query.name, sense, lexicon)]
     if query.at_candidate or any(map(lexicon.matches_anywhere, senses)):
-        return [s for s in senses if query.at_candidate or not s.type or lexicon.matches_anywhere(s)]
+        return [
+            s for s in senses if query.at_candidate or not s.type or lexicon.matches_anywhere(s)
+        ]
     return []
 
 

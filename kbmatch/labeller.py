@@ -77,7 +77,9 @@ class Labeller:
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
         self._scratch = TemporaryDirectory(prefix="bondner-")
         try:
-            self._undecided = {t.key for path in options.undecided for t in read_term_lines(path, "")}
+            self._undecided = {
+                t.key for path in options.undecided for t in read_term_lines(path, "")
+            }
             self._knowledge = Knowledge(
                 options.sources,
                 options.types,
@@ -101,7 +103,9 @@ class Labeller:
         self._knowledge.close()
         self._scratch.cleanup()
 
-    def label(self, passages: Iterable[Passage], engine: Engine | None = None) -> Iterator[Sentence]:
+    def label(
+        self, passages: Iterable[Passage], engine: Engine | None = None
+    ) -> Iterator[Sentence]:
         """Read the whole corpus, spooling it to disk, and then yield its sentences in order."""
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from gazetteers.typesets import TypeSet
 from kbmatch.candidates import Finder, Line
-from kbmatch.deciding import Meaning
+from kbmatch.deciding import Meaning, Verdict
 from kbmatch.language import PARTICLES
 from kbmatch.mentions import Mention, Outcome
 
 MeaningOf = Callable[[int, int], Meaning]
 
 RULE = "rule"
+PLACE_OR_TEAM = "a place, or its team"
 _MAX_PERSON_WORDS = 4
 
 
@@ -21,8 +22,7 @@ class Rules:
         self._first_words = _by_word(types, "first_words")
         self._titles = _by_word(types, "titles")
         self.people = tuple(name for name, kind in types.types.items() if kind.person)
-        self.teams = tuple(name for name, kind in types.types.items() if kind.teams)
-        self.has_demonyms = any(kind.demonyms for kind in types.types.values())
+        self._teams = tuple(name for name, kind in types.types.items() if kind.teams)
 
     def is_title(self, word: str) -> bool:
         return word in self._titles or word in self._finder.language.titles
@@ -32,6 +32,7 @@ class Rules:
 
     def by_head(self, line: Line, start: int, end: int) -> Mention | None:
         """The head is the word before "of", else the last; failing those, a telling first word."""
+        start += line.words[start] in self._finder.language.articles and end - start > 2
         words = line.words[start:end]
         joiners = self._finder.language.joiners
         head = next((words[i - 1] for i in range(1, len(words)) if words[i] in joiners), words[-1])
@@ -60,8 +61,23 @@ class Rules:
                 return ruled(start, end, self.people, "given name and surname")
             if len(line.words[start]) == 1 and line.sentence.tokens[start].endswith("."):
                 return ruled(start, end, self.people, "initial and surname")
-            if last.is_family_name and not is_place and not self._finder.is_common(line.words[start]):
+            if (
+                last.is_family_name
+                and not is_place
+                and not self._finder.is_common(line.words[start])
+            ):
                 return ruled(start, end, self.people, "known surname")
+        return None
+
+    def by_score(self, line: Line, start: int, end: int, verdict: Verdict) -> Mention | None:
+        """In a line of results, "Oslo 2 Bergen 1", a town may stand for its team."""
+        if not self._teams or verdict.outcome is not Outcome.LABELLED or verdict.is_country:
+            return None
+        if verdict.types[0] in (*self._teams, *self.people) or verdict.is_demonym:
+            return None
+        words = line.words
+        if end < len(words) and _is_score(words[end]) and sum(map(_is_score, words)) > 1:
+            return ruled(start, end, (*self._teams, *verdict.types), PLACE_OR_TEAM)
         return None
 
     def _could_be_person(self, line: Line, start: int, end: int, meaning_of: MeaningOf) -> bool:
@@ -80,6 +96,10 @@ def ruled(start: int, end: int, types: tuple[str, ...], reason: str, source: str
     """A rule that fits several types narrows the choice without making it."""
     outcome = Outcome.LABELLED if len(types) == 1 else Outcome.UNDECIDED
     return Mention(start, end, outcome, reason, types, source)
+
+
+def _is_score(word: str) -> bool:
+    return word.isdigit() and len(word) <= 3
 
 
 def _by_word(types: TypeSet, key: str) -> dict[str, str]:

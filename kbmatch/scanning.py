@@ -42,10 +42,14 @@ class TermScanner:
         if not hits:
             return
         starts, ends = _token_edges(tokens, encoded)
-        piece_at = {at: i for i, at in enumerate(accumulate((len(c) + 1 for c in codes), initial=0))}
+        piece_at = {
+            at: i for i, at in enumerate(accumulate((len(c) + 1 for c in codes), initial=0))
+        }
         for _, hit_start, hit_end in hits:
             for first in range(piece_at[hit_start], piece_at[hit_end + 1]):
-                for length in sorted(self._lengths.get(codes[first], ())) if first in starts else ():
+                for length in (
+                    sorted(self._lengths.get(codes[first], ())) if first in starts else ()
+                ):
                     end = first + length
                     if end in ends and tuple(codes[first:end]) in self._terms:
                         yield starts[first], ends[end]
@@ -83,7 +87,9 @@ class PatternScanner:
         if not self._patterns:
             return
         text = " ".join(tokens)
-        token_at = {at: i for i, at in enumerate(accumulate((len(t) + 1 for t in tokens), initial=0))}
+        token_at = {
+            at: i for i, at in enumerate(accumulate((len(t) + 1 for t in tokens), initial=0))
+        }
         for name, pattern in self._patterns:
             for match in pattern.finditer(text):
                 start, end = token_at.get(match.start()), token_at.get(match.end() + 1)

@@ -57,10 +57,14 @@ class Settlement:
     def _has_needless_edge(self, start: int, end: int, verdict: Verdict) -> bool:
         """An alias that only adds an article, title or possessive gives way to the bare name."""
         first, last = self._line.words[start], self._line.words[end - 1]
-        if verdict.is_alias and (first in self._finder.language.articles or self._rules.is_title(first)):
+        if verdict.is_alias and (
+            first in self._finder.language.articles or self._rules.is_title(first)
+        ):
             return self._meaning_of(start + 1, end).verdict is not None
         is_stop = last == "." and end - start > 1
-        return is_stop or (last in ("'s", "'") and self._is_labelled(start, end - 1) and verdict.is_alias)
+        return is_stop or (
+            last in ("'s", "'") and self._is_labelled(start, end - 1) and verdict.is_alias
+        )
 
     def _is_labelled(self, start: int, end: int) -> bool:
         verdict = self._meaning_of(start, end).verdict
@@ -119,7 +123,7 @@ class Settlement:
             ruled = self._rules.by_head(self._line, start, end) or self._personal(start, end)
             if ruled and (not verdict.types or set(ruled.types) <= set(verdict.types)):
                 return ruled
-        return verdict.at(start, end)
+        return self._rules.by_score(self._line, start, end, verdict) or verdict.at(start, end)
 
     def _is_too_common(self, index: int, verdict: Verdict) -> bool:
         if verdict.outcome is not Outcome.LABELLED or verdict.is_common_noun or verdict.is_demonym:
@@ -143,7 +147,9 @@ class Settlement:
         words = self._line.words
         if self._rules.is_head(words[end - 1]):
             return None
-        titles = [i for i in range(start, end) if self._rules.is_title(words[i]) and self._is_free(i)]
+        titles = [
+            i for i in range(start, end) if self._rules.is_title(words[i]) and self._is_free(i)
+        ]
         if titles and titles[-1] == end - 1 and self._meaning_of(end - 1, end).is_family_name:
             if end - start > 1 and self._meaning_of(end - 2, end - 1).is_given_name:
                 titles.pop()
@@ -200,7 +206,9 @@ class Settlement:
         line = self._line
         if end - start == 1:
             word = line.words[start]
-            if len(word) == 1 or (line.pos[start] == ADJECTIVE and self._finder.is_usually_lower(word)):
+            if len(word) == 1 or (
+                line.pos[start] == ADJECTIVE and self._finder.is_usually_lower(word)
+            ):
                 return []
         reason = FRAGMENT if any(self._taken[start:end]) else UNKNOWN
         return [Mention(start, end, Outcome.UNDECIDED, reason)]
@@ -218,5 +226,7 @@ class Settlement:
 
     def _unless_blocked(self, mention: Mention) -> Mention:
         if mention.label in self._meaning_of(mention.start, mention.end).blocked:
-            return replace(mention, outcome=Outcome.REJECTED, reason=BLOCKED, types=(), is_final=True)
+            return replace(
+                mention, outcome=Outcome.REJECTED, reason=BLOCKED, types=(), is_final=True
+            )
         return mention

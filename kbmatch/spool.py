@@ -5,15 +5,12 @@ from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import Self
 
-from corpora import Document, Sentence
 from corpora.parallel import Engine
 from corpora.progress import progress
-from corpora.segmenting import pieces
+from corpora.segmenting import chunks
 from corpora.sentences import Passage
 from kbmatch.usage import Phrases, Usage
 from kbmatch.workers import Tagged, TaggingPass
-
-_CHUNK_CHARACTERS = 60_000
 
 
 class Spool:
@@ -45,20 +42,3 @@ class Spool:
     def __iter__(self) -> Iterator[Tagged]:
         self._file.seek(0)
         return (pickle.load(self._file) for _ in range(self._chunks))
-
-
-def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    """Group passages by size alone, so that the number of workers changes no result."""
-    chunk: list[Passage] = []
-    size = 0
-    for passage in passages:
-        parts: Iterable[Document | Sentence]
-        parts = pieces(passage) if isinstance(passage, Document) else [passage]
-        for part in parts:
-            chunk.append(part)
-            size += len(part.text) + 1
-            if size >= _CHUNK_CHARACTERS:
-                yield chunk
-                chunk, size = [], 0
-    if chunk:
-        yield chunk

@@ -102,4 +102,6 @@ def _readable(token: str) -> str:
 
 
 def _letter(token: Any) -> str:
-    return _BY_COARSE_TAG.get(token.pos_, OTHER) if token.pos else _BY_FINE_TAG.get(token.tag_, OTHER)
+    return (
+        _BY_COARSE_TAG.get(token.pos_, OTHER) if token.pos else _BY_FINE_TAG.get(token.tag_, OTHER)
+    )

@@ -15,7 +15,9 @@ from gazetteers.keys import pieces
 _CASE_SLOTS = 1 << 22
 _PHRASE_BITS = 1 << 26
 _MAX_COUNT = 255
-_OPENERS = frozenset(('"', "'", "``", "`", "“", "‘", ":", "--", "—", "–", "-", ".", "!", "?", "*", "•"))
+_OPENERS = frozenset(
+    ('"', "'", "``", "`", "“", "‘", ":", "--", "—", "–", "-", ".", "!", "?", "*", "•")
+)
 
 
 def opens(tokens: Sequence[str], index: int) -> bool:
@@ -46,7 +48,9 @@ class Tally:
         words, capitalised, phrases = Counter[str](), Counter[str](), set[str]()
         for tokens in sentences:
             words.update(tokens)
-            capitalised.update(t for i, t in enumerate(tokens) if t.istitle() and not opens(tokens, i))
+            capitalised.update(
+                t for i, t in enumerate(tokens) if t.istitle() and not opens(tokens, i)
+            )
             if with_phrases:
                 parts = pieces(" ".join(tokens))
                 phrases.update(parts, map(" ".join, pairwise(parts)))

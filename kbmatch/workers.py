@@ -77,7 +77,10 @@ class Matcher:
         queries = list(map(self._queries, lines))
         meanings = self.decider.look_up({query for own in queries for query in own.values()})
         return [
-            (line.sentence, self._mentions(line, {at: meanings[query] for at, query in own.items()}))
+            (
+                line.sentence,
+                self._mentions(line, {at: meanings[query] for at, query in own.items()}),
+            )
             for line, own in zip(lines, queries, strict=True)
         ]
 
@@ -91,7 +94,14 @@ class Matcher:
         for extent, type_name in reversed(list(self._patterns.scan(tokens))):
             known = meanings.get(extent, Meaning())
             if type_name not in known.blocked and not (known.verdict and known.verdict.is_term):
-                verdict = Verdict(Outcome.LABELLED, "pattern", (type_name,), RULE, is_term=True, is_common_noun=True)
+                verdict = Verdict(
+                    Outcome.LABELLED,
+                    "pattern",
+                    (type_name,),
+                    RULE,
+                    is_term=True,
+                    is_common_noun=True,
+                )
                 meanings[extent] = Meaning(verdict)
         mentions = Settlement(line, meanings, self._finder, self._rules).mentions()
         if self._has_cache:
@@ -103,10 +113,14 @@ class Matcher:
     def _with_cache_reason(self, line: Line, mention: Mention) -> Mention:
         if mention.reason != UNKNOWN:
             return mention
-        return replace(mention, reason=self.decider.why_unknown(line.name(mention.start, mention.end)))
+        return replace(
+            mention, reason=self.decider.why_unknown(line.name(mention.start, mention.end))
+        )
 
 
-def _with_listed_phrases(mentions: list[Mention], phrases: list[Extent], size: int) -> list[Mention]:
+def _with_listed_phrases(
+    mentions: list[Mention], phrases: list[Extent], size: int
+) -> list[Mention]:
     """Mark the phrases that overlap no other decision, the longest first."""
     taken = [False] * size
     for mention in mentions:

@@ -1,20 +1,17 @@
 """Training taggers on noisy labels, and running them. torch is imported on first use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from corpora.lazy import lazy_names
 from ner.config import TrainingConfig
 
 if TYPE_CHECKING:
+    from ner.export import export_onnx
     from ner.tagger import Entity, Tagger
     from ner.training import train
 
-__all__ = ["Entity", "Tagger", "TrainingConfig", "train"]
+__all__ = ["Entity", "Tagger", "TrainingConfig", "export_onnx", "train"]
 
-_LAZY = {"Entity": "ner.tagger", "Tagger": "ner.tagger", "train": "ner.training"}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'ner' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+__getattr__ = lazy_names(
+    __name__, Entity="tagger", Tagger="tagger", export_onnx="export", train="training"
+)

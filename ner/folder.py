@@ -93,7 +93,9 @@ def publishing(path: Path, manifest: Manifest) -> Iterator[Path]:
     try:
         yield staging
         (staging / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
-        staged = sorted(staging.iterdir(), key=lambda f: (f.name == MANIFEST, f.name in _LAST_FILES))
+        staged = sorted(
+            staging.iterdir(), key=lambda f: (f.name == MANIFEST, f.name in _LAST_FILES)
+        )
         for file in staged:
             with open(file, "rb+") as written:
                 os.fsync(written.fileno())

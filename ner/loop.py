@@ -187,9 +187,7 @@ class Loop:
             thresholds = dict(zip(job.data.tags.tags, values, strict=True))
             self._journal.note("thresholds", state.step, thresholds=thresholds)
         rounds = job.phases[-1].round
-        if job.dev and (rounds - phase.round) % (rounds // _DEV_CHECKS_IN_STAGE_TWO + 1) == 0:
-            self._check_dev()
-        elif job.dev and phase.stage == 1:
+        if (job.dev and (rounds - phase.round) % (rounds // _DEV_CHECKS_IN_STAGE_TWO + 1) == 0) or (job.dev and phase.stage == 1):
             self._check_dev()
 
     def _check_dev(self) -> None:

@@ -56,7 +56,9 @@ def _stage_lengths(config: TrainingConfig, epoch: int) -> tuple[int, int, int]:
 def rate_factor(step: int, cycle: range, warmup: float) -> float:
     """Rise linearly over the first `warmup` share of the cycle, then fall towards zero."""
     done, rising = step - cycle.start, int(warmup * len(cycle))
-    return (done + 1) / (rising + 1) if done < rising else 1 - (done - rising) / (len(cycle) - rising)
+    return (
+        (done + 1) / (rising + 1) if done < rising else 1 - (done - rising) / (len(cycle) - rising)
+    )
 
 
 class Batches:

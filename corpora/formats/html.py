@@ -29,7 +29,10 @@ def highlighted(sentence: Sentence) -> str:
     for span in sorted(spans, key=lambda span: span.start):
         start, end = sentence.characters(span)
         if start >= position:
-            parts += [escape(sentence.text[position:start]), _marked(sentence.text[start:end], span)]
+            parts += [
+                escape(sentence.text[position:start]),
+                _marked(sentence.text[start:end], span),
+            ]
             position = end
     return f'<p class="sentence">{"".join(parts)}{escape(sentence.text[position:])}</p>'
 

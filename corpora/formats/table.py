@@ -109,7 +109,9 @@ def _find_text_column(source: Source, head: list[Row]) -> tuple[int, int]:
         for position, (line, cells) in enumerate(head):
             names = [cell.strip().lower() for cell in cells]
             if names.count(wanted) > 1:
-                raise source.error(line, f"several columns are named {wanted!r}; rename all but one")
+                raise source.error(
+                    line, f"several columns are named {wanted!r}; rename all but one"
+                )
             if wanted in names:
                 if position:
                     log.info("%s: the header is on line %d.", source.name, line)

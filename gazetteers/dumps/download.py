@@ -19,7 +19,9 @@ _BLOCK_BYTES = 1 << 16
 
 def download(url: str, options: service.WikidataOptions) -> Path:
     name = re.sub(r"[^\w.-]", "_", url.partition("?")[0].rpartition("/")[2])[-80:]
-    path = cache_folder() / "dumps" / hashlib.sha256(url.encode()).hexdigest()[:12] / (name or "dump")
+    path = (
+        cache_folder() / "dumps" / hashlib.sha256(url.encode()).hexdigest()[:12] / (name or "dump")
+    )
     if path.exists():
         log.info("Using the copy of %s in %s; delete it to fetch a newer one.", url, path)
         return path
@@ -65,6 +67,8 @@ def _fetch_rest(url: str, partial: Path, agent: str) -> None:
                 found = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
                 version_file.write_text(found)
             size = response.headers.get("Content-Length", "")
-            with progress("Downloading", "bytes", int(size) if size.isdecimal() else None) as advance:
+            with progress(
+                "Downloading", "bytes", int(size) if size.isdecimal() else None
+            ) as advance:
                 for block in response.iter_content(_BLOCK_BYTES):
                     advance(file.write(block))

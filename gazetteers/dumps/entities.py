@@ -88,7 +88,9 @@ class EntityParser:
 
 
 def _some_keys(keys: Iterable[str], kind: Any) -> Any:
-    fields = [(f"f{i}", kind | None, msgspec.field(name=k, default=None)) for i, k in enumerate(keys)]
+    fields = [
+        (f"f{i}", kind | None, msgspec.field(name=k, default=None)) for i, k in enumerate(keys)
+    ]
     return defstruct("Keys", fields)
 
 

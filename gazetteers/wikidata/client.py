@@ -140,7 +140,9 @@ class Client:
             raise _FailedError("status 500") from None
         except SPARQLWrapperException as error:
             cause = " ".join(str(error).split())[:300]
-            raise BondnerError(f"{self._url} rejected the query; check --endpoint. {cause}") from None
+            raise BondnerError(
+                f"{self._url} rejected the query; check --endpoint. {cause}"
+            ) from None
         except URLError as error:
             raise _FailedError(f"no connection: {error.reason}") from None
         except (OSError, HTTPException) as error:

@@ -79,5 +79,7 @@ def _values(variable: str, items: Iterable[int]) -> str:
 
 def _select(variables: str, patterns: Iterable[tuple[str, str]]) -> str:
     """Each branch repeats its VALUES, since some engines scan a UNION before they join it."""
-    branches = "\nUNION ".join(f'{{ {pattern} BIND("{via}" AS ?via) }}' for via, pattern in patterns)
+    branches = "\nUNION ".join(
+        f'{{ {pattern} BIND("{via}" AS ?via) }}' for via, pattern in patterns
+    )
     return f"{_PREFIXES}SELECT {variables} WHERE {{\n{branches}\n}}"

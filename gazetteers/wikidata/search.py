@@ -33,14 +33,18 @@ class _Answer(Struct):
     error: _Error | None = None
 
 
-def search_items(words: str, language: str, limit: int, contact: str | None, api: str) -> list[Item]:
+def search_items(
+    words: str, language: str, limit: int, contact: str | None, api: str
+) -> list[Item]:
     service.check_url(api)
     parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
     parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
     headers = {"User-Agent": service.user_agent(contact)}
     for attempt in range(1, _ATTEMPTS + 1):
         try:
-            with requests.get(api, parameters, headers=headers, timeout=(4, 30), stream=True) as got:
+            with requests.get(
+                api, parameters, headers=headers, timeout=(4, 30), stream=True
+            ) as got:
                 body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
         except requests.RequestException:
             raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
@@ -48,7 +52,9 @@ def search_items(words: str, language: str, limit: int, contact: str | None, api
             raise service.refusal(api)
         answer = _decoded(body, got.status_code)
         if answer.error is None:
-            ids = (queries.item_number(f"http://www.wikidata.org/entity/{h.id}") for h in answer.search)
+            ids = (
+                queries.item_number(f"http://www.wikidata.org/entity/{h.id}") for h in answer.search
+            )
             hits = zip(ids, answer.search, strict=True)
             return [Item(item, None, hit.label, hit.description) for item, hit in hits if item]
         if answer.error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:

@@ -11,7 +11,9 @@ def spellings(name: str) -> set[str]:
     forms = {name, name.replace(" - ", "-").replace(" '", "'").replace(" !", "!")}
     if name.isupper() or name.islower():
         words = name.lower().split(" ")
-        forms.add(" ".join(w if i and w in _SMALL_WORDS else w.title() for i, w in enumerate(words)))
+        forms.add(
+            " ".join(w if i and w in _SMALL_WORDS else w.title() for i, w in enumerate(words))
+        )
     for form in list(forms):
         last = form.rpartition(" ")[2]
         if form.endswith("."):

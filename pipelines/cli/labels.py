@@ -1,0 +1,122 @@
+"""Commands that make, inspect and convert labels."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import pipelines
+from corpora import ReadOptions, Score
+from pipelines.cli import options as shared
+from pipelines.cli.gazetteer import entry_rows
+from pipelines.cli.options import grouped, label_options, output_options, reading_options
+from pipelines.cli.terminal import show, show_table
+from pipelines.files import Output
+
+if TYPE_CHECKING:
+    from kbmatch import LabelOptions
+
+app = Typer()
+
+_MOST_ENTRIES_SHOWN = 12
+
+
+@app.command()
+@grouped(output=output_options, options=label_options, reading=reading_options)
+def label(
+    corpus: shared.Corpus,
+    output: Output,
+    options: "LabelOptions",
+    reading: ReadOptions,
+    ray: shared.Ray = None,
+) -> None:
+    """Label raw text from Wikidata, gazetteers and term lists.
+
+    Example: bondner label corpus.txt --kb wikidata --kb builtin -o labels.jsonl
+    """
+    pipelines.label(corpus, output, options, reading=reading, ray=ray)
+
+
+@app.command()
+@grouped(options=label_options)
+def explain(
+    text: Annotated[str, Argument(help="Some sentences.")], options: "LabelOptions"
+) -> None:
+    """Show why each candidate in a text is labelled, undecided or rejected.
+
+    Example: bondner explain "Ada Quill left Oslo for Jordan."
+    """
+    from kbmatch import Labeller
+
+    with Labeller(options) as labeller:
+        explanations = labeller.explain(text.encode(errors="replace").decode())
+    for found in explanations:
+        verdict = f"{found.outcome} {' or '.join(found.types)}".strip()
+        source = f", from {found.source}" if found.source else ""
+        show(f"{found.text} [{found.start}:{found.end}]: {verdict} ({found.reason}{source})")
+        show_table(entry_rows(found.entries[:_MOST_ENTRIES_SHOWN]), indent=4)
+        if len(found.entries) > _MOST_ENTRIES_SHOWN:
+            show(f"    and {len(found.entries) - _MOST_ENTRIES_SHOWN} more")
+    if not explanations:
+        show("No word looks like a name, and no listed term occurs.")
+
+
+@app.command()
+def evaluate(
+    gold: shared.Labels,
+    predicted: shared.Labels,
+    as_json: Annotated[bool, Option("--json", help="Print fractions as JSON.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Ignore entities opened by I-.")] = False,
+) -> None:
+    """Give entity-level precision, recall and F1, for each type and in all.
+
+    Example: bondner evaluate gold.conll predicted.conll
+    """
+    scores = pipelines.evaluate(gold, predicted, strict=strict)
+    rule = "strict" if strict else "conlleval"
+    if as_json:
+        types = {name: _figures(own) for name, own in scores.types.items()}
+        show(json.dumps({**_figures(scores), "rule": rule, "types": types}))
+        return
+    rows = [
+        [name, *(f"{100 * x:5.1f}" for x in (s.precision, s.recall, s.f1)), s.gold, s.predicted]
+        for name, s in [*scores.types.items(), ("all", scores)]
+    ]
+    show_table([["type", "precision", "recall", "F1", "gold", "predicted"], *rows])
+    show(f"Rule: {rule}; an entity that opens with I- {'is ignored' if strict else 'counts'}.")
+
+
+@app.command()
+def report(
+    labels: shared.Labels,
+    output: shared.OutputFile = None,
+    gold: Annotated[str | None, Option(metavar="FILE", help="Add scores and errors.")] = None,
+    model: Annotated[Path | None, Option(help="Add this model's training curves.")] = None,
+) -> None:
+    """Write one HTML page that shows what a label file holds.
+
+    Example: bondner report labels.jsonl -o report.html
+    """
+    pipelines.write_report(labels, output, gold=gold, model=model)
+
+
+@app.command()
+@grouped(reading=reading_options)
+def convert(
+    labels: shared.Labels,
+    output: Annotated[str, Argument(help="The file to write; - is standard output.")],
+    reading: ReadOptions,
+    format: shared.Format = None,
+    markers: shared.Markers = False,
+) -> None:
+    """Rewrite labels in another format.
+
+    Example: bondner convert labels.jsonl train.spacy
+    """
+    pipelines.convert(labels, Output(output, format, markers), reading=reading)
+
+
+def _figures(score: Score) -> dict[str, float]:
+    names = ("precision", "recall", "f1", "gold", "predicted", "correct")
+    return {name: getattr(score, name) for name in names}

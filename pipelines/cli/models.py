@@ -1,0 +1,131 @@
+"""Commands that train and use models."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+import ner
+import pipelines
+from corpora import ReadOptions
+from ner import TrainingConfig
+from pipelines.cli import options as shared
+from pipelines.cli.options import (
+    grouped,
+    label_options,
+    output_options,
+    reading_options,
+    training_options,
+)
+from pipelines.files import Output
+
+if TYPE_CHECKING:
+    from kbmatch import LabelOptions
+
+app = Typer()
+
+
+@app.command()
+@grouped(options=label_options, config=training_options, reading=reading_options)
+def run(
+    corpus: shared.Corpus,
+    output: shared.OutputFolder,
+    options: "LabelOptions",
+    config: TrainingConfig,
+    reading: ReadOptions,
+    dev: shared.Dev = None,
+    device: shared.Device = "auto",
+    resume: Annotated[bool, Option("--resume", help="As in train; run always resumes.")] = False,
+    force: shared.Force = False,
+) -> None:
+    """Label raw text, train a tagger on the labels, and write a report.
+
+    Example: bondner run corpus.txt -o out
+    """
+    if options.wikidata.offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"
+    pipelines.run(
+        corpus, output, options, config, dev=dev, device=device, force=force, reading=reading
+    )
+
+
+@app.command()
+@grouped(config=training_options, reading=reading_options)
+def train(
+    labels: shared.Labels,
+    output: shared.OutputFolder,
+    config: TrainingConfig,
+    reading: ReadOptions,
+    dev: shared.Dev = None,
+    device: shared.Device = "auto",
+    language: shared.Language = "en",
+    resume: shared.Resume = False,
+    force: shared.Force = False,
+) -> None:
+    """Train a tagger on distant labels.
+
+    Example: bondner train labels.jsonl -o model --method coca
+    """
+    pipelines.train(
+        labels,
+        output,
+        config,
+        dev=dev,
+        device=device,
+        resume=resume,
+        force=force,
+        language=language,
+        reading=reading,
+    )
+
+
+@app.command()
+@grouped(output=output_options, reading=reading_options)
+def predict(
+    model: shared.Model,
+    corpus: shared.Corpus,
+    output: Output,
+    reading: ReadOptions,
+    device: shared.Device = "auto",
+    language: shared.Language = "en",
+    ray: shared.Ray = None,
+) -> None:
+    """Find entities with a trained tagger.
+
+    Example: bondner predict out/model news.txt --format jsonl
+    """
+    pipelines.predict(
+        model, corpus, output, device=device, language=language, reading=reading, ray=ray
+    )
+
+
+@app.command()
+@grouped(options=label_options, reading=reading_options)
+def suggest(
+    model: shared.Model,
+    corpus: shared.Corpus,
+    options: "LabelOptions",
+    reading: ReadOptions,
+    output: shared.OutputFile = None,
+    limit: Annotated[int, Option(min=1, help="The most names to add, and to block.")] = 200,
+    device: shared.Device = "auto",
+) -> None:
+    """List names to add to the gazetteers, and names to block, as a TSV for --kb.
+
+    Example: bondner suggest out/model corpus.txt -o mends.tsv
+    """
+    pipelines.suggest(model, corpus, output, options, limit=limit, device=device, reading=reading)
+
+
+@app.command()
+def export(
+    model: shared.Model,
+    onnx: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    force: shared.Force = False,
+) -> None:
+    """Write an int8 ONNX copy of a model, which predict runs faster on the CPU.
+
+    Example: bondner export out/model --onnx out/onnx
+    """
+    ner.export_onnx(model, onnx, force=force)

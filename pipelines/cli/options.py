@@ -1,0 +1,153 @@
+"""Options that several commands share, in groups that each build one settings object."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+from typer import Argument, Option
+
+from corpora import ReadOptions
+from corpora.formats.source import InputFormat, Split
+from corpora.writing import OutputFormat
+from ner.config import MethodName, TrainingConfig
+from pipelines.files import Output
+
+if TYPE_CHECKING:
+    from gazetteers import TypeSet, WikidataOptions
+    from kbmatch import LabelOptions
+
+Command = Callable[..., Any]
+
+Corpus = Annotated[list[str], Argument(help="Files or folders of text; - is standard input.")]
+Labels = Annotated[str, Argument(help="A label file: CoNLL, JSONL, JSON or spaCy's.")]
+Model = Annotated[Path, Argument(help="A model folder.")]
+OutputFile = Annotated[
+    str | None, Option("--output", "-o", help="The file to write, instead of standard output.")
+]
+OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
+Format = Annotated[OutputFormat | None, Option(help="By default, what the extension suggests.")]
+Markers = Annotated[bool, Option("--docstart", help="Open each CoNLL document with a marker.")]
+Types = Annotated[str | None, Option(metavar="NAME|FILE", help="A preset or a TOML type set.")]
+Language = Annotated[str, Option(metavar="CODE", help="The language of the text and its names.")]
+Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, every core.")]
+Contact = Annotated[
+    str | None, Option(help="Your e-mail or web address, for Wikimedia. Or set BONDNER_CONTACT.")
+]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Dev = Annotated[
+    str | None, Option(metavar="FILE", help="Gold labels, to keep the best checkpoint.")
+]
+Force = Annotated[bool, Option("--force", help="Replace a finished model.")]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")]
+
+
+def grouped(**groups: Command) -> Callable[[Command], Command]:
+    """Show typer the parameters of each group, and pass the command what the group returns."""
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def expanded(**values: Any) -> Any:
+            for name, group in groups.items():
+                values[name] = group(**{key: values.pop(key) for key in members[name]})
+            return command(**values)
+
+        parameters = [
+            member.replace(kind=member.KEYWORD_ONLY)
+            for name, parameter in inspect.signature(command).parameters.items()
+            for member in (members[name].values() if name in groups else [parameter])
+        ]
+        expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        expanded.__annotations__ = {member.name: member.annotation for member in parameters}
+        return expanded
+
+    return decorate
+
+
+def reading_options(
+    input_format: Annotated[InputFormat | None, Option(help="By default, detected.")] = None,
+    split: Annotated[Split, Option(help="What makes a document in a text file.")] = "auto",
+    text_column: Annotated[str | None, Option(help="The CSV column or JSON key.")] = None,
+    encoding: Annotated[str | None, Option(help="By default, detected.")] = None,
+) -> ReadOptions:
+    return ReadOptions(input_format, split, text_column, encoding)
+
+
+def output_options(
+    path: OutputFile = None, format: Format = None, markers: Markers = False
+) -> Output:
+    return Output(path, format, markers)
+
+
+def load_types(name: str | None) -> "TypeSet | None":
+    from gazetteers import TypeSet
+
+    return TypeSet.load(name) if name else None
+
+
+def wikidata_options(
+    endpoint: Annotated[str | None, Option(metavar="URL", help="The SPARQL endpoint.")] = None,
+    contact: Contact = None,
+    cache: Annotated[Path | None, Option(help="By default, in your cache folder.")] = None,
+    offline: Annotated[bool, Option("--offline", help="Fetch nothing; use the cache.")] = False,
+) -> "WikidataOptions":
+    from gazetteers import WikidataOptions
+
+    return WikidataOptions(endpoint or WikidataOptions.endpoint, contact, cache, offline)
+
+
+@grouped(wikidata=wikidata_options)
+def label_options(
+    *,
+    kb: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SOURCE",
+            help="builtin (the default), wikidata, a gazetteer, a dump, a CSV or TSV of terms "
+            "and types, or TYPE=terms.txt. Repeat for several; the earliest that decides wins.",
+        ),
+    ] = None,
+    types: Types = None,
+    undecided: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Phrases of unknown type, one a line.")
+    ] = None,
+    wikidata: "WikidataOptions",
+    candidates: Annotated[
+        Literal["pos", "shape"] | None, Option(help="Find names by spaCy's tags, or by capitals.")
+    ] = None,
+    language: Language = "en",
+    spacy_model: Annotated[str | None, Option(metavar="NAME", help="For pos.")] = None,
+    jobs: Jobs = None,
+) -> "LabelOptions":
+    from kbmatch import LabelOptions
+
+    return LabelOptions(
+        sources=tuple(kb or ["builtin"]),
+        types=load_types(types),
+        wikidata=wikidata,
+        candidates=candidates,
+        language=language,
+        spacy_model=spacy_model,
+        undecided=tuple(undecided or ()),
+        jobs=jobs,
+    )
+
+
+def training_options(
+    method: Annotated[MethodName | None, Option(help="By default, robust.")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="By default, roberta-base.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, max=2**32, help="By default, 0.")] = None,
+    max_steps: Annotated[int | None, Option(min=1, help="A cap on all stages together.")] = None,
+    config_file: Annotated[
+        str | None, Option("--config", metavar="NAME|FILE", help="Settings in TOML; flags win.")
+    ] = None,
+) -> TrainingConfig:
+    flags = {"method": method, "encoder": encoder, "seed": seed, "max_steps": max_steps}
+    config = TrainingConfig.load(config_file) if config_file else TrainingConfig()
+    return msgspec.structs.replace(config, **{k: v for k, v in flags.items() if v is not None})

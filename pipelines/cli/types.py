@@ -1,0 +1,102 @@
+"""`bondner types`."""
+
+import textwrap
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from corpora.errors import log
+from pipelines.cli import options as shared
+from pipelines.cli.terminal import show, show_table
+
+if TYPE_CHECKING:
+    from gazetteers.typesets import EntityType
+
+app = Typer(help="Find Wikidata classes, and check type sets.", no_args_is_help=True)
+
+LocalGazetteer = Annotated[Path | None, Option("--kb", help="A gazetteer to consult.")]
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], Argument(help="What the class is called.")],
+    gazetteer: LocalGazetteer = None,
+    language: shared.Language = "en",
+    limit: Annotated[int, Option(min=1, max=50, help="The most results.")] = 10,
+    contact: shared.Contact = None,
+    api: Annotated[str | None, Option(metavar="URL", help="Another Action API.")] = None,
+) -> None:
+    """Find the Q-ids of classes, in Wikidata or in a local gazetteer.
+
+    Example: bondner types search political party
+    """
+    query = " ".join(words)
+    if gazetteer:
+        from gazetteers import Gazetteer
+
+        with Gazetteer(gazetteer) as opened:
+            items = opened.search_classes(query, limit)
+    else:
+        from gazetteers.wikidata.search import API, search_items
+
+        items = search_items(query, language, limit, contact, api or API)
+    show_table([f"Q{item.id}", item.label or "", item.description or ""] for item in items)
+    if not items:
+        log.warning("No class is called %r.", query)
+
+
+@app.command("show")
+def show_types(
+    name: Annotated[str, Argument(metavar="NAME|FILE", help="A preset or a TOML type set.")],
+    gazetteer: LocalGazetteer = None,
+) -> None:
+    """Check a type set, and say what each type will hold.
+
+    Example: bondner types show politics --kb politics.db
+    """
+    from gazetteers import Gazetteer, TypeSet
+
+    types = TypeSet.load(name)
+    labels: dict[str, str] = {}
+    counts = Counter[str]()
+    if gazetteer:
+        with Gazetteer(gazetteer, types) as opened:
+            ids = [int(class_id[1:]) for kind in types.types.values() for class_id in kind.classes]
+            labels = {
+                f"Q{i}": f"Q{i} ({c.label})" for i, c in opened.classes(ids).items() if c.label
+            }
+            for (type_name, _), count in opened.contents().names.items():
+                counts[type_name] += count
+    for type_name, kind in types.types.items():
+        show(f"{type_name}: {kind.description}" if kind.description else type_name)
+        for line in _describe(kind, labels):
+            show(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
+        if gazetteer:
+            show(f"  {counts[type_name]:,} names in {gazetteer}")
+            if kind.selects_items and not counts[type_name]:
+                log.warning("Nothing in %s matches the type %s.", gazetteer, type_name)
+
+
+def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
+    lists = {
+        "instances of": kind.instance_of,
+        "subclasses of": kind.subclass_of,
+        **{f"whose {key} is, or is under,": values for key, values in kind.where.items()},
+        "but no instances of": kind.exclude,
+        "the terms in": kind.terms,
+        "names whose head word is": kind.heads,
+        "names that begin with": kind.first_words,
+        "names after the title": kind.titles,
+        "tokens that match": kind.patterns,
+        "never": kind.block,
+    }
+    switches = {
+        "given names with surnames, titled names and bare surnames": kind.person,
+        "demonyms": kind.demonyms,
+        "perhaps towns in lines of results, which stay undecided": kind.teams,
+        f"match: {kind.match}": kind.match,
+    }
+    lines = [f"{k} {', '.join(labels.get(v, v) for v in vs)}" for k, vs in lists.items() if vs]
+    return lines + [line for line, on in switches.items() if on] or ["only what term lists bring"]

@@ -1,0 +1,16 @@
+"""Scoring one label file against another."""
+
+from corpora import BondnerError, ReadOptions, Scores, score
+from corpora.scoring import aligned
+from corpora.streams import STANDARD_INPUT, StrPath, display_name
+from pipelines.files import labels_in
+
+
+def evaluate(
+    gold: StrPath, predicted: StrPath, *, strict: bool = False, reading: ReadOptions | None = None
+) -> Scores:
+    """Score by the conlleval rule, as the papers do; `strict` ignores entities opened by `I-`."""
+    if str(gold) == str(predicted) == STANDARD_INPUT:
+        raise BondnerError("only one of the two files can be standard input")
+    truth, guesses = (labels_in(path, reading, strict=strict) for path in (gold, predicted))
+    return score(aligned(truth, guesses, (display_name(gold), display_name(predicted))))

@@ -1,0 +1,55 @@
+"""Files in every format: those of `corpora`, and spaCy's own, which needs spaCy."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from corpora import ReadOptions, Sentence, read_corpus, read_labels, write_labels
+from corpora.output import refuse_overwriting
+from corpora.reading import Paths, corpus_files
+from corpora.sentences import Passage
+from corpora.streams import StrPath, format_suffix
+from corpora.writing import OutputFormat, output_format
+from pipelines.docbin import read_docbin, write_docbin
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where labels go: standard output without a `path`. `markers` adds CoNLL's `-DOCSTART-`."""
+
+    path: StrPath | None = None
+    format: OutputFormat | None = None
+    markers: bool = False
+
+    def write(self, sentences: Iterable[Sentence]) -> None:
+        if output_format(self.path, self.format) == "spacy":
+            write_docbin(sentences, self.path)
+        else:
+            write_labels(sentences, self.path, self.format, markers=self.markers)
+
+
+def as_output(output: Output | StrPath | None) -> Output:
+    return output if isinstance(output, Output) else Output(output)
+
+
+def passages_in(paths: Paths, reading: ReadOptions | None) -> Iterator[Passage]:
+    for is_docbin, files in groupby(corpus_files(paths), _is_docbin):
+        yield from read_docbin(files) if is_docbin else read_corpus(files, reading)
+
+
+def labels_in(
+    paths: Paths, reading: ReadOptions | None = None, *, strict: bool = False
+) -> Iterator[Sentence]:
+    for is_docbin, files in groupby(corpus_files(paths), _is_docbin):
+        yield from read_docbin(files) if is_docbin else read_labels(files, reading, strict=strict)
+
+
+def convert(labels: Paths, output: Output | StrPath, *, reading: ReadOptions | None = None) -> None:
+    """Rewrite a label file in another format. Tags of any common scheme become IOB2."""
+    files, output = corpus_files(labels), as_output(output)
+    refuse_overwriting(output.path, files)
+    output.write(labels_in(files, reading))
+
+
+def _is_docbin(path: StrPath) -> bool:
+    return format_suffix(path) == ".spacy"

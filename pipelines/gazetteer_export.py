@@ -1,0 +1,46 @@
+"""A gazetteer's names for other tools."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Literal
+
+from corpora.formats.table import tsv_line
+from corpora.output import refuse_overwriting, text_output
+from corpora.streams import StrPath, format_suffix
+from gazetteers import Gazetteer, TypeSet
+from gazetteers.inspecting import Entry
+from gazetteers.keys import name_key
+from gazetteers.model import BLOCK
+
+
+def export_gazetteer(
+    gazetteer: StrPath,
+    output: StrPath | None = None,
+    format: Literal["tsv", "spacy"] | None = None,
+    *,
+    types: TypeSet | None = None,
+) -> None:
+    """Write a TSV that serves as a term list, or patterns for spaCy's EntityRuler (`.jsonl`)."""
+    refuse_overwriting(output, [gazetteer])
+    format = format or ("spacy" if format_suffix(output or "") == ".jsonl" else "tsv")
+    with Gazetteer(gazetteer, types) as opened, text_output(output) as out:
+        out.writelines((_patterns if format == "spacy" else _rows)(opened.entries()))
+
+
+def _rows(entries: Iterable[Entry]) -> Iterator[str]:
+    yield tsv_line(["term", "type", "qid", "source"])
+    for _, namesakes in groupby(entries, key=lambda entry: name_key(entry.name)):
+        yield from map(
+            tsv_line, sorted({(e.name, e.type, e.qid or "", e.source) for e in namesakes})
+        )
+
+
+def _patterns(entries: Iterable[Entry]) -> Iterator[str]:
+    for _, group in groupby(entries, key=lambda entry: name_key(entry.name)):
+        namesakes = sorted(group, key=lambda entry: entry.sitelinks)
+        if all(entry.type != BLOCK for entry in namesakes):
+            for entry in {(entry.name, entry.type): entry for entry in namesakes}.values():
+                pattern = {"label": entry.type, "pattern": entry.name}
+                identified = pattern | {"id": entry.qid} if entry.qid else pattern
+                yield json.dumps(identified, ensure_ascii=False) + "\n"

@@ -1,0 +1,58 @@
+"""Raw text to a label file."""
+
+from corpora import ReadOptions
+from corpora.errors import log
+from corpora.output import refuse_overwriting
+from corpora.reading import Paths, corpus_files
+from corpora.streams import StrPath
+from gazetteers.sources import SourceSpec, own_term_lists
+from kbmatch import Labeller, LabelOptions, Summary
+from pipelines.cluster import RayEngine
+from pipelines.files import Output, as_output, passages_in
+
+
+def label(
+    corpus: Paths,
+    output: Output | StrPath | None = None,
+    options: LabelOptions | None = None,
+    *,
+    reading: ReadOptions | None = None,
+    ray: str | None = None,
+) -> Summary:
+    """Label a corpus from gazetteers, on this machine or on the Ray cluster at `ray`."""
+    options, output, files = options or LabelOptions(), as_output(output), corpus_files(corpus)
+    refuse_overwriting(output.path, [*files, *knowledge_files(options)])
+    with Labeller(options) as labeller:
+        engine = RayEngine(ray) if ray else None
+        output.write(labeller.label(passages_in(files, reading), engine))
+    _log_summary(labeller.summary, "wikidata" in options.sources)
+    return labeller.summary
+
+
+def sources_of(options: LabelOptions) -> list[SourceSpec]:
+    own = own_term_lists(options.types) if options.types else []
+    undecided = (SourceSpec("terms", str(path)) for path in options.undecided)
+    return [*own, *map(SourceSpec.parse, options.sources), *undecided]
+
+
+def knowledge_files(options: LabelOptions) -> list[StrPath]:
+    type_file = (options.types and options.types.path) or ""
+    return [options.wikidata.cache_path, type_file, *(s.location for s in sources_of(options))]
+
+
+def _log_summary(summary: Summary, used_cache: bool) -> None:
+    spans = ", ".join(f"{name} {count:,}" for name, count in summary.spans.items())
+    log.info("Labelled %s words in %s sentences.", f"{summary.words:,}", f"{summary.sentences:,}")
+    log.info("Spans: %s. Undecided candidates: %s.", spans or "none", f"{summary.undecided:,}")
+    if used_cache:
+        counts = (summary.cached, summary.fetched, summary.requests, summary.lacking)
+        log.info(
+            "Cache: %s names found, %s fetched in %s requests, %s lacking.",
+            *(f"{count:,}" for count in counts),
+        )
+    if summary.suspect:
+        log.info(
+            "Suspect terms left unlabelled: %s; the report names them.", f"{summary.suspect:,}"
+        )
+    if summary.words and (unmatched := [name for name, n in summary.spans.items() if not n]):
+        log.warning("Nothing matched the type %s.", ", ".join(unmatched))

@@ -1,0 +1,58 @@
+"""A model and a corpus to a label file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from corpora import ReadOptions, Sentence
+from corpora.output import refuse_overwriting
+from corpora.parallel import Engine, Processes
+from corpora.progress import progress
+from corpora.reading import Paths, corpus_files
+from corpora.segmenting import chunks, segment
+from corpora.sentences import Passage
+from corpora.streams import StrPath
+from kbmatch.tagging import Segmenter
+from ner import Tagger
+from ner.folder import find_model
+from pipelines.cluster import RayEngine
+from pipelines.files import Output, as_output, passages_in
+
+
+def predict(
+    model: StrPath,
+    corpus: Paths,
+    output: Output | StrPath | None = None,
+    *,
+    device: str = "auto",
+    language: str = "en",
+    reading: ReadOptions | None = None,
+    ray: str | None = None,
+) -> None:
+    """Tag a corpus with a trained model, on this machine or on the Ray cluster at `ray`."""
+    folder, files, output = find_model(model).resolve(), corpus_files(corpus), as_output(output)
+    refuse_overwriting(output.path, [*files, *folder.iterdir()])
+    engine: Engine = RayEngine(ray) if ray else Processes(1)
+    tagged = engine(_Prediction(folder, device, language), chunks(passages_in(files, reading)))
+    output.write(_with_progress(tagged))
+
+
+@dataclass(frozen=True)
+class _Prediction:
+    model: Path
+    device: str
+    language: str
+
+    def __call__(self) -> Callable[[list[Passage]], list[Sentence]]:
+        tagger = Tagger.load(self.model, self.device)
+        # spaCy's tokens are the ones that the model was trained on.
+        cut = Segmenter(self.language).sentences if find_spec("spacy") else segment
+        return lambda passages: list(tagger.tag(cut(passages)))
+
+
+def _with_progress(tagged: Iterable[list[Sentence]]) -> Iterator[Sentence]:
+    with progress("Predicting", "sentences") as advance:
+        for sentences in tagged:
+            yield from sentences
+            advance(len(sentences))

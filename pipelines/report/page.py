@@ -1,0 +1,82 @@
+"""Rendering the report."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import msgspec
+
+from corpora import ReadOptions, Sentence, score
+from corpora.formats import html
+from corpora.output import refuse_overwriting, text_output
+from corpora.scoring import aligned
+from corpora.streams import StrPath, display_name
+from ner.folder import LOG_FILE, find_model, opening
+from pipelines.files import labels_in
+from pipelines.report.charts import line_chart, smoothed
+from pipelines.report.statistics import BOUNDARY, MISSED, Comparison, LabelStatistics
+
+
+def write_report(
+    labels: StrPath,
+    output: StrPath | None = None,
+    *,
+    gold: StrPath | None = None,
+    model: StrPath | None = None,
+    reading: ReadOptions | None = None,
+) -> None:
+    """Describe a label file. `gold` adds scores and errors, and `model` its training curves."""
+    refuse_overwriting(output, [labels, gold or labels])
+    statistics, comparison = LabelStatistics(), Comparison()
+    sentences, scores = labels_in(labels, reading), None
+
+    def observed(gold: StrPath) -> Iterator[tuple[Sentence, Sentence]]:
+        names = (display_name(gold), display_name(labels))
+        for truth, labelled in aligned(labels_in(gold, reading), sentences, names):
+            statistics.add(labelled)
+            comparison.add(truth, labelled)
+            yield truth, labelled
+
+    if gold:
+        scores = score(observed(gold))
+    else:
+        for sentence in sentences:
+            statistics.add(sentence)
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {"highlighted": html.highlighted, "colour": _colour, "n": "{:,}".format}
+    template = (files("pipelines.report") / "page.html").read_text(encoding="utf-8")
+    page = environment.from_string(template).render(
+        name=Path(display_name(labels)).name,
+        style=html.STYLE,
+        statistics=statistics,
+        comparison=comparison,
+        scores=scores,
+        charts=_training_charts(find_model(model) / LOG_FILE) if model else [],
+    )
+    with text_output(output) as out:
+        out.write(page)
+
+
+def _colour(label: str) -> str:
+    return {MISSED: "#e4e4e4", BOUNDARY: "#b5b5b5"}.get(label) or f"hsl({html.hue(label)} 70% 76%)"
+
+
+def _training_charts(log: Path) -> list[str]:
+    with opening(log):
+        events = [msgspec.json.decode(line) for line in log.read_bytes().splitlines()]
+
+    def points(event: str, value: str, stage: int | None = None) -> list[tuple[float, float]]:
+        chosen = (e for e in events if e["event"] == event and e.get("stage") == stage)
+        return [(e["step"], e[value]) for e in chosen]
+
+    charts = {
+        "Loss": {
+            "Stage I": smoothed(points("step", "loss", 1)),
+            "Stage II": smoothed(points("step", "loss", 2)),
+        },
+        "Words that the teacher relabels": {"each round": points("round", "changed")},
+        "Dev set": {name: points("dev", name) for name in ("f1", "precision", "recall")},
+    }
+    drawn = {title: {n: p for n, p in series.items() if p} for title, series in charts.items()}
+    return [line_chart(title, series) for title, series in drawn.items() if series]

@@ -1,0 +1,113 @@
+"""Where a trained tagger and the gazetteers disagree: names to add, and names to block."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import tee
+
+from corpora import ReadOptions, Sentence, Span
+from corpora.formats.table import tsv_line
+from corpora.output import refuse_overwriting, text_output
+from corpora.reading import Paths, corpus_files
+from corpora.streams import StrPath
+from gazetteers.keys import MAX_NAME_CHARACTERS, name_key, tidy
+from gazetteers.model import BLOCK
+from kbmatch import Labeller, LabelOptions
+from kbmatch.context import DOCUMENT
+from kbmatch.rules import RULE
+from ner import Tagger
+from pipelines.files import passages_in
+from pipelines.labelling import knowledge_files
+
+_CONFIDENT = 0.8
+_CONSISTENT = 0.8
+_EXAMPLE_MARGIN = 60
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`type` is O for a name to block. `score` is the share of its mentions that bear this out."""
+
+    term: str
+    type: str
+    count: int
+    score: float
+    example: str
+
+
+@dataclass
+class _Evidence:
+    term: str
+    example: str
+    mentions: int = 0
+    votes: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+
+def suggest(
+    model: StrPath,
+    corpus: Paths,
+    output: StrPath | None = None,
+    options: LabelOptions | None = None,
+    *,
+    limit: int = 200,
+    device: str = "auto",
+    reading: ReadOptions | None = None,
+) -> list[Suggestion]:
+    """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind."""
+    options, files = options or LabelOptions(), corpus_files(corpus)
+    refuse_overwriting(output, [*files, *knowledge_files(options)])
+    tagger = Tagger.load(model, device)
+    with Labeller(options) as labeller:
+        labelled, untagged = tee(labeller.label(passages_in(files, reading)))
+        new, known = _gather(zip(labelled, tagger.tag(untagged), strict=True))
+    additions = [s for s in _ranked(v for k, v in new.items() if k not in known) if s.type != BLOCK]
+    blocks = [s for s in _ranked(known.values()) if s.type == BLOCK]
+    rows = additions[:limit] + blocks[:limit]
+    with text_output(output) as out:
+        out.write(tsv_line(["term", "type", "count", "score", "example"]))
+        out.writelines(
+            tsv_line([s.term, s.type, s.count, f"{s.score:.3f}", s.example]) for s in rows
+        )
+    return rows
+
+
+def _gather(
+    pairs: Iterable[tuple[Sentence, Sentence]],
+) -> tuple[dict[str, _Evidence], dict[str, _Evidence]]:
+    """Count the tagger's votes on names that the labeller missed, and on those that it knew."""
+    new: dict[str, _Evidence] = {}
+    known: dict[str, _Evidence] = {}
+    for labelled, tagged in pairs:
+        for span in tagged.spans:
+            if not any(own.start <= span.start and span.end <= own.end for own in labelled.spans):
+                is_confident = (span.score or 0) >= _CONFIDENT
+                _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
+        for span in labelled.spans:
+            if span.source not in (RULE, DOCUMENT):
+                _note(known, labelled, span).votes[BLOCK] += not _overlaps(span, tagged)
+        for doubt in labelled.undecided:
+            if not _overlaps(unlabelled := Span(doubt.start, doubt.end, BLOCK), tagged):
+                _note(new, labelled, unlabelled).votes[BLOCK] += 1
+    return new, known
+
+
+def _overlaps(span: Span, sentence: Sentence) -> bool:
+    return any(other.start < span.end and span.start < other.end for other in sentence.spans)
+
+
+def _note(found: dict[str, _Evidence], sentence: Sentence, span: Span) -> _Evidence:
+    term, (start, end) = tidy(sentence.text_of(span)), sentence.characters(span)
+    example = sentence.text[max(0, start - _EXAMPLE_MARGIN) : end + _EXAMPLE_MARGIN]
+    evidence = found.setdefault(name_key(term), _Evidence(term, example))
+    evidence.mentions += 1
+    return evidence
+
+
+def _ranked(names: Iterable[_Evidence]) -> Iterator[Suggestion]:
+    ranked = []
+    for name in names:
+        label, votes = Counter(name.votes).most_common(1)[0]
+        if votes >= _CONSISTENT * name.mentions and 0 < len(name.term) <= MAX_NAME_CHARACTERS:
+            share = votes / name.mentions
+            ranked.append((votes, Suggestion(name.term, label, name.mentions, share, name.example)))
+    return (row for _, row in sorted(ranked, key=lambda pair: (-pair[0], pair[1].term)))

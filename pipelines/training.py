@@ -1,0 +1,59 @@
+"""A label file to a model folder."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+import ner
+from corpora import BondnerError, ReadOptions, Sentence
+from corpora.errors import log
+from corpora.reading import Paths, corpus_files
+from corpora.streams import StrPath
+from kbmatch.doubts import mark_doubts
+from kbmatch.spacy_model import find_model, usual_model
+from ner import TrainingConfig
+from ner.folder import refuse_overwriting_model
+from pipelines.files import labels_in
+
+
+def train(
+    labels: Paths,
+    output: StrPath,
+    config: TrainingConfig | None = None,
+    *,
+    dev: Paths | None = None,
+    device: str = "auto",
+    resume: bool = False,
+    force: bool = False,
+    language: str = "en",
+    reading: ReadOptions | None = None,
+    stage_one_cache: StrPath | None = None,
+) -> Path:
+    """Train on label files. For `robust`, doubtful words of plain BIO labels are marked first."""
+    config = config or TrainingConfig()
+    sentences: Iterable[Sentence] = labels_in(corpus_files(labels), reading)
+    held_out = list(labels_in(dev, reading)) if dev else []
+    refuse_overwriting_model(Path(output), force or resume)
+    if config.method == "robust":
+        sentences = mark_doubts(sentences, language, _tagger_at_hand(language))
+    return ner.train(
+        sentences,
+        output,
+        config,
+        dev=held_out,
+        device=device,
+        resume=resume,
+        force=force,
+        stage_one_cache=stage_one_cache,
+    )
+
+
+def _tagger_at_hand(language: str) -> str | None:
+    """Training fetches no spaCy model: a GPU host may have neither spaCy nor a network."""
+    try:
+        if find_spec("spacy"):
+            return find_model(usual_model(language), offline=True)
+    except (BondnerError, ImportError, ValueError):
+        pass
+    log.info("No spaCy model is at hand, so doubtful words are told by their shape.")
+    return None
