@@ -40,7 +40,8 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
 
 def decode_lines(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    number, pending, pending_length = 1, [], 0
+    number, pending_length = 1, 0
+    pending: list[str] = []
     try:
         for text in _decode(iter(blocks), name, encoding):
             *ended, rest = newlines.decode(text).split("\n")
@@ -94,7 +95,9 @@ def _encoding_from_head(head: bytes, name: str) -> str | None:
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 4 and min(even, odd) <= len(head) / 50:
         return "utf-16-le" if odd > even else "utf-16-be"
-    if len(_CONTROL_BYTES.findall(head)) > 1 + len(head) / 100:
+    is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
+    strays = head.count(0) if is_utf8 else len(_CONTROL_BYTES.findall(head))
+    if strays > 3 + len(head) / 100:
         raise input_error(name, None, "this is a binary file, not text")
     return None
 

@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import glob
+import gzip
 import os
 import shutil
 import sys
@@ -45,12 +46,9 @@ def text_output(path: StrPath | None) -> Iterator[TextIO]:
         with open(path, "w", encoding="utf-8", newline="\n") as device:
             yield device
     else:
-        import gzip
-
         opener = gzip.open if str(path).lower().endswith(".gz") else open
-        with replacing(path) as partial:
-            with opener(partial, "wt", encoding="utf-8", newline="\n") as file:
-                yield file
+        with replacing(path) as partial, opener(partial, "wt", encoding="utf-8", newline="") as out:
+            yield out
 
 
 def refuse_overwriting(output: StrPath | None, inputs: Iterable[StrPath]) -> None:

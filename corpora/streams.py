@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -16,12 +17,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-try:  # Three times as fast, where there is a wheel for the platform.
-    from isal.igzip import GzipFile
-    from isal.isal_zlib import error as inflate_error
+try:  # isal is much faster, but has no wheel for some platforms.
+    gzip, zlib = import_module("isal.igzip"), import_module("isal.isal_zlib")
 except ImportError:
-    from gzip import GzipFile  # type: ignore[assignment]
-    from zlib import error as inflate_error  # type: ignore[assignment]
+    gzip, zlib = import_module("gzip"), import_module("zlib")
 
 StrPath = str | PathLike[str]
 
@@ -58,7 +57,7 @@ def decompressed_blocks(raw: IO[bytes], name: str, size: int) -> Iterator[bytes]
     whole = io.BufferedReader(_Rewound(head, raw), BLOCK_BYTES)
     stream: io.BufferedIOBase = whole
     if head.startswith(b"\x1f\x8b"):
-        stream = GzipFile(fileobj=whole, mode="rb")
+        stream = gzip.GzipFile(fileobj=whole, mode="rb")
     elif head.startswith(b"BZh") and head[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
         stream = bz2.BZ2File(whole)
     elif head.startswith(b"\x28\xb5\x2f\xfd"):
@@ -68,7 +67,7 @@ def decompressed_blocks(raw: IO[bytes], name: str, size: int) -> Iterator[bytes]
             yield block
     except EOFError:
         raise input_error(name, None, "the compressed file is truncated; fetch it again") from None
-    except (inflate_error, zstd.ZstdError, OSError) as error:
+    except (zlib.error, zstd.ZstdError, OSError) as error:
         if getattr(error, "errno", None):
             raise
         raise input_error(name, None, f"the compressed file is damaged ({error})") from None

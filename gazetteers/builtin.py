@@ -122,7 +122,7 @@ class _Collector:
             self._add("city", city["name"], prominence=prominence)
 
     def _add_countries(self) -> None:
-        regions = set()
+        regions: set[str] = set()
         for file in sorted((files("countryinfo") / "data").iterdir(), key=lambda file: file.name):
             country = json.loads(file.read_bytes()) if file.name.endswith(".json") else {}
             if "name" in country:

@@ -113,7 +113,7 @@ class Store:
             yield from self.db.conn.execute(sql, bound)
 
     def meta(self, key: str) -> str | None:
-        return next(self.query("SELECT value FROM meta WHERE key = ?", key), [None])[0]  # type: ignore[no-any-return]
+        return next(self.query("SELECT value FROM meta WHERE key = ?", key), [None])[0]
 
     def set_meta(self, key: str, value: str) -> None:
         self.db.conn.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])

@@ -116,7 +116,7 @@ class Taxonomy:
 
     def _find_routes(self, start: int) -> dict[int, Route]:
         """Breadth first, so routes are shortest and cycles end."""
-        routes = {start: (start,)}
+        routes: dict[int, Route] = {start: (start,)}
         frontier = [start]
         for class_id in frontier:
             parents = [PERSON] if class_id == HUMAN else self._superclasses(class_id)

@@ -100,7 +100,7 @@ def _guess_columns(source: Source, head: list[table.Row], types: TypeSet) -> tup
 
 
 def _type_spellings(rows: list[table.Row], column: int, types: TypeSet) -> dict[str, str]:
-    """Types that differ only in case are one: spelt as the type set has it, else as is commonest."""
+    """Types that differ only in case are one, spelt as in the type set or else most often."""
     counts = Counter(tidy(cells[column]) for _, cells in rows if column < len(cells))
     ranked = sorted(counts, key=lambda name: (counts[name], name.swapcase()))
     return {**{name.casefold(): types.own_name(name) for name in ranked}, "o": BLOCK}

@@ -97,10 +97,13 @@ class _Marker:
                     if first < index and (index - first > 1 or len(line.words[first]) > 1):
                         yield first, index
                     first = index + 1
-                elif index == first < end - 1 and line.pos[index] == ADJECTIVE:
-                    if not any(map(self._finder.is_common, line.words[index : index + 2])):
-                        yield first, index + 1
-                        first = index + 1
+                elif index == first < end - 1 and self._is_nationality_before_name(line, index):
+                    yield first, index + 1
+                    first = index + 1
+
+    def _is_nationality_before_name(self, line: Line, index: int) -> bool:
+        pair = line.words[index : index + 2]
+        return line.pos[index] == ADJECTIVE and not any(map(self._finder.is_common, pair))
 
     def _parts_names(self, line: Line, first: int, index: int, end: int) -> bool:
         language, word = self._language, line.words[index]

@@ -27,6 +27,7 @@ class Settlement:
         self._rules = rules
         self._known: dict[int, tuple[int, Verdict]] = {}
         self._taken = [False] * len(line.words)
+        self._displaced: set[int] = set()
 
     def mentions(self) -> list[Mention]:
         found = list(self._choose_longest())
@@ -41,9 +42,11 @@ class Settlement:
         """Keep the longest of overlapping names. Yield the terms that are only function words."""
         known = [(extent, m.verdict) for extent, m in self._meanings.items() if m.verdict]
         for (start, end), verdict in sorted(known, key=lambda k: (k[0][0] - k[0][1], k[0][0])):
-            if any(self._taken[start:end]) or self._has_needless_edge(start, end, verdict):
+            if any(self._taken[start:end]):
+                self._displaced.update(range(start, end))
+            elif self._has_needless_edge(start, end, verdict):
                 continue
-            if not self._is_ordinary_word(start, end):
+            elif not self._is_ordinary_word(start, end):
                 self._taken[start:end] = [True] * (end - start)
                 self._known[start] = end, verdict
             elif verdict.types:
@@ -114,9 +117,9 @@ class Settlement:
         if end - start == 1:
             if self._rules.is_title(self._line.words[start]):
                 return Mention(start, end, Outcome.REJECTED, "a title", is_final=True)
-            if titled := self._rules.by_title(self._line, start, end, self._meaning_of):
-                if not set(verdict.types) & set(titled.types) or len(verdict.types) > 1:
-                    return titled
+            titled = self._rules.by_title(self._line, start, end, self._meaning_of)
+            if titled and verdict.at(start, end).label not in titled.types:
+                return titled
             if self._is_too_common(start, verdict):
                 return Mention(start, end, Outcome.UNDECIDED, "also an ordinary word")
         if verdict.outcome is Outcome.UNDECIDED:
@@ -150,9 +153,8 @@ class Settlement:
         titles = [
             i for i in range(start, end) if self._rules.is_title(words[i]) and self._is_free(i)
         ]
-        if titles and titles[-1] == end - 1 and self._meaning_of(end - 1, end).is_family_name:
-            if end - start > 1 and self._meaning_of(end - 2, end - 1).is_given_name:
-                titles.pop()
+        if titles[-1:] == [end - 1] and self._meaning_of(end - 2, end - 1).is_given_name:
+            titles.pop()  # A surname, as in "Ada King".
         return titles[-1] if titles else None
 
     def _settle_around_title(self, start: int, title: int, end: int) -> list[Mention]:
@@ -193,14 +195,17 @@ class Settlement:
     def _tiled(self, start: int, end: int) -> list[Mention]:
         """Known names that fill a run stand, unless each is a single word that might mislead."""
         tiles = [(i, *self._known[i]) for i in range(start, end) if i in self._known]
-        filled = all(self._taken[i] or self._line.words[i] in ("-", "&") for i in range(start, end))
-        if not filled or any(verdict.outcome is Outcome.UNDECIDED for _, _, verdict in tiles):
+        filled = all(self._is_accounted_for(index) for index in range(start, end))
+        if not tiles or not filled or any(verdict.outcome is Outcome.UNDECIDED for _, _, verdict in tiles):
             return []
         all_listed = all(verdict.is_term for _, _, verdict in tiles)
         parted = all(a[1] < b[0] for a, b in pairwise(tiles))
         if all_listed or parted or tiles[-1][1] - tiles[-1][0] > 1:
             return [verdict.at(first, stop) for first, stop, verdict in tiles]
         return []
+
+    def _is_accounted_for(self, index: int) -> bool:
+        return self._taken[index] or index in self._displaced or self._line.words[index] in "-&"
 
     def _unknown(self, start: int, end: int) -> list[Mention]:
         line = self._line

@@ -72,7 +72,8 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
         )
     if config.freeze_embeddings:
         getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
-    layers = next((m for m in model.base_model.modules() if isinstance(m, nn.ModuleList)), [])
+    stacks = (part for part in model.base_model.modules() if isinstance(part, nn.ModuleList))
+    layers = next(stacks, nn.ModuleList())
     for layer in layers[: int(config.frozen_share * len(layers))]:
         layer.requires_grad_(False)
     return model

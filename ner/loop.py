@@ -147,7 +147,7 @@ class Loop:
                 return Targets(*(part[rows].to(device) for part in state.round_targets))
             words = job.data.words(own, device)
             agreement.add_(Calibration.agreement(student, words.tags).cpu())
-            return self._method.from_labels(words, student)
+            return self._method.from_labels(words, student, state.step / len(phase.steps))
 
         if own:
             # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
@@ -187,7 +187,8 @@ class Loop:
             thresholds = dict(zip(job.data.tags.tags, values, strict=True))
             self._journal.note("thresholds", state.step, thresholds=thresholds)
         rounds = job.phases[-1].round
-        if (job.dev and (rounds - phase.round) % (rounds // _DEV_CHECKS_IN_STAGE_TWO + 1) == 0) or (job.dev and phase.stage == 1):
+        is_due = (rounds - phase.round) % (rounds // _DEV_CHECKS_IN_STAGE_TWO + 1) == 0
+        if job.dev and (is_due or phase.stage == 1):
             self._check_dev()
 
     def _check_dev(self) -> None:

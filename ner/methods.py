@@ -30,15 +30,15 @@ class Targets:
 
 
 class Method(Protocol):
-    def from_labels(self, words: Words, student: Tensor) -> Targets:
-        """Stage I: targets for a batch, given the student's probabilities."""
+    def from_labels(self, words: Words, student: Tensor, progress: float) -> Targets:
+        """Stage I, `progress` of the way through: a batch's targets, given the student's view."""
 
     def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
         """Stage II: targets for all the words of a round, given the teacher's probabilities."""
 
 
 class _DistantStageOne:
-    def from_labels(self, words: Words, student: Tensor) -> Targets:
+    def from_labels(self, words: Words, student: Tensor, progress: float) -> Targets:
         return Targets.hard(words.tags, student.shape[1])
 
 

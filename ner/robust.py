@@ -22,7 +22,7 @@ class RobustMethod:
     epsilon: float
     exhaustive: bool
 
-    def from_labels(self, words: Words, student: Tensor) -> Targets:
+    def from_labels(self, words: Words, student: Tensor, progress: float) -> Targets:
         """Generalised cross-entropy on each word's set of possible tags.
 
         The gradient of `(1 - P^q) / q`, where P is the set's probability, is that of a
@@ -32,7 +32,9 @@ class RobustMethod:
         possible = words.possible & ~unknown[:, None]
         possible[:, OUTSIDE] |= unknown
         within = student.clamp_min(TINY) * possible
-        weights = within.sum(dim=1) ** self.settings.q
+        # At first every entity is improbable, so discounting starts late, lest a type die out.
+        q = self.settings.q * min(max(3 * progress - 1, 0), 1)
+        weights = within.sum(dim=1) ** q
         weights = torch.where(unknown, self.settings.outside_weight * weights, weights)
         return Targets(normalised(within), weights)
 

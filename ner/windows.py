@@ -63,7 +63,7 @@ class WindowCutter:
         for text in (unicodedata.normalize("NFC", plain(word)), "_", "a"):
             if ids := self._tokenizer.encode(f" {text}", add_special_tokens=False).ids:
                 break
-        return ids[: self._room // 4]  # type: ignore[no-any-return]
+        return ids[: self._room // 4]
 
 
 @dataclass(frozen=True)

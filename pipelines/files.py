@@ -33,14 +33,16 @@ def as_output(output: Output | StrPath | None) -> Output:
 
 
 def passages_in(paths: Paths, reading: ReadOptions | None) -> Iterator[Passage]:
-    for is_docbin, files in groupby(corpus_files(paths), _is_docbin):
+    for is_docbin, group in groupby(corpus_files(paths), _is_docbin):
+        files = list(group)
         yield from read_docbin(files) if is_docbin else read_corpus(files, reading)
 
 
 def labels_in(
     paths: Paths, reading: ReadOptions | None = None, *, strict: bool = False
 ) -> Iterator[Sentence]:
-    for is_docbin, files in groupby(corpus_files(paths), _is_docbin):
+    for is_docbin, group in groupby(corpus_files(paths), _is_docbin):
+        files = list(group)
         yield from read_docbin(files) if is_docbin else read_labels(files, reading, strict=strict)
 
 

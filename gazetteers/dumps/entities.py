@@ -44,7 +44,7 @@ class EntityParser:
         self._properties = sorted({*properties, *NAME_PROPERTIES})
         claims = [f"P{property_id}" for property_id in self._properties]
         # Older dumps write an empty map as [].
-        fields = [
+        fields: list[Any] = [
             ("id", str),
             ("labels", _some_keys(self._languages, _Text) | tuple[()], ()),
             ("descriptions", _some_keys(self._languages[:1], _Text) | tuple[()], ()),

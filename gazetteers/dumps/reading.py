@@ -75,7 +75,7 @@ def read_dump(
 def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) -> Iterator[bytes]:
     rest, ending = b"", b""
     for block in blocks:
-        ending = (ending + block[-100:]).rstrip()[-1:]
+        ending = block.rstrip()[-1:] or ending
         if skip:
             block, skip = block[skip:], max(0, skip - len(block))
         if end := block.rfind(b"\n") + 1:

@@ -51,16 +51,16 @@ def search_items(
         if got.status_code == 403:
             raise service.refusal(api)
         answer = _decoded(body, got.status_code)
-        if answer.error is None:
+        if (error := answer.error) is None:
             ids = (
                 queries.item_number(f"http://www.wikidata.org/entity/{h.id}") for h in answer.search
             )
             hits = zip(ids, answer.search, strict=True)
             return [Item(item, None, hit.label, hit.description) for item, hit in hits if item]
-        if answer.error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
+        if error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
             break
         time.sleep(service.seconds_to_wait(got.headers.get("Retry-After", "5"), api))
-    raise BondnerError(f"{api} gave no result ({answer.error.code}: {answer.error.info[:200]})")
+    raise BondnerError(f"{api} gave no result ({error.code}: {error.info[:200]})")
 
 
 def _decoded(body: bytes, status: int) -> _Answer:

@@ -14,7 +14,7 @@ from corpora.scoring import aligned
 from corpora.streams import StrPath, display_name
 from ner.folder import LOG_FILE, find_model, opening
 from pipelines.files import labels_in
-from pipelines.report.charts import line_chart, smoothed
+from pipelines.report.charts import Points, line_chart, smoothed
 from pipelines.report.statistics import BOUNDARY, MISSED, Comparison, LabelStatistics
 
 
@@ -70,7 +70,7 @@ def _training_charts(log: Path) -> list[str]:
         chosen = (e for e in events if e["event"] == event and e.get("stage") == stage)
         return [(e["step"], e[value]) for e in chosen]
 
-    charts = {
+    charts: dict[str, dict[str, Points]] = {
         "Loss": {
             "Stage I": smoothed(points("step", "loss", 1)),
             "Stage II": smoothed(points("step", "loss", 2)),

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from corpora import BondnerError
+from gazetteers import TypeSet
+from gazetteers.taxonomy import Taxonomy
+from gazetteers.termlists import read_term_table
+from gazetteers.wikidata.search import search_items
+from tests.support.servers import Reply, Server
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("conll", 4), ("wnut", 10), ("ontonotes", 18), ("biomedical", 2), ("politics", 9)],
+)
+def test_presets_load(name, count):
+    assert len(TypeSet.load(name).types) == count
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('instanceof = ["Q5"]', "unknown key `instanceof`; did you mean `instance_of`"),
+        ('instance_of = ["5"]', "'5' is not a Q-id"),
+        ('instance_of = "Q5"', "Expected `array`"),
+        ('where = { occupation = ["Q5"] }', "'occupation' is not a P-id"),
+        ('match = "everywhere"', "everywhere"),
+        ('terms = ["missing.txt"]', "does not exist"),
+        ("patterns = ['(']", "bad pattern"),
+        ('extends = "conll.XYZ"', "not a preset's type"),
+    ],
+)
+def test_a_mistake_is_placed(write, line, message):
+    path = write("t.toml", f'[types.a]\ninstance_of = ["Q1"]\n\n[types.b]\n{line}\n')
+    with pytest.raises(BondnerError, match=rf"t.toml, line 5: in \[types.b\]: .*{message}"):
+        TypeSet.load(path)
+
+
+def test_the_most_direct_type_wins_then_the_first_and_exclude_overrules(write):
+    toml = '[types.far]\ninstance_of=["Q30"]\n[types.near]\ninstance_of=["Q20"]\nexclude=["Q40"]\n'
+    toml += '[types.twin]\ninstance_of=["Q20"]\nexclude=["Q40"]'
+    parents = {10: [20], 20: [30, 10]}
+    taxonomy = Taxonomy(TypeSet.load(write("t.toml", toml)), lambda c: parents.get(c, []))
+    assert taxonomy.classify(1, [(31, 10)]).type == "near"
+    assert taxonomy.classify(1, [(31, 10), (31, 40)]).type == "far"
+
+
+def test_term_lists_lie_relative_to_the_type_set(write, found):
+    write("set/ills.txt", "cold\nflu\ncommon cold\n")
+    types = TypeSet.load(write("set/t.toml", '[types.ill]\nterms=["ills.txt"]\nblock=["cold"]'))
+    assert found("a cold, flu, the common cold", types=types) == ["flu/ill", "common cold/ill"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.tsv", "Oslo\tLOC\nAda Quill\tPER\n"),
+        ("t.tsv", "LOC\tOslo\n\nPER\tAda  Quill"),
+        ("t.csv", "My list\nType;Term;Note\nloc;Oslo;x\n;;\nPer;Ada\u00a0Quill;y\n"),
+        ("t.csv", 'name,label\r\nOslo , LOC\r\n"Ada\nQuill",PER\r\n'.encode("utf-16")),
+    ],
+)
+def test_term_tables(write, name, content):
+    terms = read_term_table(write(name, content), TypeSet.load("conll"))
+    assert [(term.name, term.type) for term in terms] == [("Oslo", "LOC"), ("Ada Quill", "PER")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("aspirin,drug\nflu,disease\n", "line 1: cannot tell which column"),
+        ("term,type\nOslo,LOC\nParis, Texas,LOC\n", "line 3: too many cells"),
+        ("term,type\nOslo,\n", "line 2: the row needs a term and a type"),
+        ("term,type\n" + "x" * 2000 + ",LOC", "line 2: the term is longer"),
+        ("Oslo\nLima\n", "TYPE=FILE"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_term_table_is_named(write, content, message):
+    with pytest.raises(BondnerError, match=message):
+        list(read_term_table(write("t.csv", content), TypeSet()))
+
+
+def test_search_waits_out_maxlag(pauses):
+    hit = {"id": "Q7278", "label": "political party", "description": "a group"}
+    replies = [
+        Reply(200, b'{"error": {"code": "maxlag"}}', {"Retry-After": 5}),
+        Reply(200, json.dumps({"search": [hit]}).encode()),
+    ]
+    with Server(lambda request: replies.pop(0)) as server:
+        items = search_items("party", "en", 5, None, server.url)
+    assert items == [(7278, None, "political party", "a group")]
+    assert pauses == [5]
+    assert "maxlag=5" in server.requests[0].path

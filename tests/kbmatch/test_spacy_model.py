@@ -1,0 +1,34 @@
+import os
+
+import pytest
+
+from corpora import BondnerError
+from kbmatch import spacy_model
+
+CONDA = """#!/bin/sh
+for prefix; do :; done
+echo "$@" > "$BONDNER_CACHE_DIR/arguments"
+mkdir -p "$prefix/lib/absent_model/absent_model-3.8.0"
+touch "$prefix/lib/absent_model/__init__.py" "$prefix/lib/absent_model/absent_model-3.8.0/config.cfg"
+"""
+
+
+@pytest.fixture(autouse=True)
+def _missing_model_and_a_conda_client(write, tmp_path, monkeypatch):
+    write("bin/micromamba", CONDA).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("BONDNER_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(spacy_model, "ENGLISH", "absent_model")
+
+
+def test_first_use_fetches_the_model_once_and_says_so(tmp_path, caplog):
+    path = spacy_model.find_model("absent_model", offline=False)
+    assert "--channel conda-forge spacy-model-absent_model" in (tmp_path / "arguments").read_text()
+    assert spacy_model.find_model("absent_model", offline=True) == path
+    assert caplog.text.count("fetching it") == 1
+
+
+def test_offline_forbids_fetching(tmp_path):
+    with pytest.raises(BondnerError, match="--offline forbids"):
+        spacy_model.find_model("absent_model", offline=True)
+    assert not (tmp_path / "arguments").exists()
