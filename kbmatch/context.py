@@ -8,7 +8,7 @@ from corpora import Sentence
 from gazetteers.keys import name_key
 from gazetteers.typesets import TypeSet
 from kbmatch.mentions import Mention, Outcome
-from kbmatch.rules import PLACE_OR_TEAM, ruled
+from kbmatch.rules import TEAM, ruled
 
 Settled = tuple[Sentence, list[Mention]]
 _Clue = tuple[str, str, str]
@@ -19,6 +19,7 @@ _SHORT_NAME = 3
 DOCUMENT = "document"
 SURNAME, ABBREVIATION, SAME_NAME = "surname of a full name", "abbreviation", "same name nearby"
 SHORT_FORM = "first word of a full name"
+_STRONG, _WEAK = (ABBREVIATION, SURNAME, TEAM), (SAME_NAME, SHORT_FORM)
 
 
 class Context:
@@ -52,15 +53,13 @@ class Context:
         tokens = sentence.tokens
         for mention in mentions:
             name = tokens[mention.start : mention.end]
-            if mention.reason == PLACE_OR_TEAM:
-                yield name_key(" ".join(name)), PLACE_OR_TEAM, mention.types[0]
             if (label := mention.label) is None:
                 continue
             if self._types.types[label].person:
                 yield name_key(name[-1]), SURNAME if len(name) > 1 else SAME_NAME, label
             elif len(name) > 1 and name[-1].lower().removesuffix(".") in self._heads:
                 yield name_key(" ".join(name[:-1])), SHORT_FORM, label
-            yield name_key(" ".join(name)), SAME_NAME, label
+            yield name_key(" ".join(name)), TEAM if mention.reason == TEAM else SAME_NAME, label
             opening, short, closing = [*tokens[mention.end : mention.end + 3], "", "", ""][:3]
             if (opening, closing) == ("(", ")") and _abbreviates(short, name):
                 yield name_key(short), ABBREVIATION, label
@@ -82,23 +81,16 @@ class Context:
 
 
 def _best_reading(mention: Mention, clues: Counter[tuple[str, str]]) -> Mention | None:
-    """A surname or abbreviation overrules a source; weaker clues only settle what is open."""
+    """Strong clues overrule a source; weaker ones only settle what is open."""
     if mention.outcome is Outcome.SUSPECT or mention.is_final:
         return None
-    if team := next((label for kind, label in clues if kind == PLACE_OR_TEAM), None):
-        if mention.label in (None, team):
-            return None
-        return ruled(mention.start, mention.end, (team, *mention.types), PLACE_OR_TEAM, DOCUMENT)
-    is_open = mention.outcome is Outcome.UNDECIDED
-    for kind in (ABBREVIATION, SURNAME, *((SAME_NAME, SHORT_FORM) if is_open else ())):
-        labels = {label for found, label in clues if found == kind}
+    for kind in (*_STRONG, *(_WEAK if mention.outcome is Outcome.UNDECIDED else ())):
+        labels = tuple(label for found, label in clues if found == kind)
         if len(labels) == 1:
-            label = labels.pop()
-            if kind in (ABBREVIATION, SURNAME) or not mention.types or label in mention.types:
-                changes = label != mention.label
-                return (
-                    ruled(mention.start, mention.end, (label,), kind, DOCUMENT) if changes else None
-                )
+            fits = kind in _STRONG or not mention.types or labels[0] in mention.types
+            if fits and labels[0] != mention.label:
+                return ruled(mention.start, mention.end, labels, kind, DOCUMENT)
+            return None
     return None
 
 

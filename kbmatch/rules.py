@@ -11,7 +11,7 @@ from kbmatch.mentions import Mention, Outcome
 MeaningOf = Callable[[int, int], Meaning]
 
 RULE = "rule"
-PLACE_OR_TEAM = "a place, or its team"
+TEAM = "a place that stands for its team"
 _MAX_PERSON_WORDS = 4
 
 
@@ -70,14 +70,16 @@ class Rules:
         return None
 
     def by_score(self, line: Line, start: int, end: int, verdict: Verdict) -> Mention | None:
-        """In a line of results, "Oslo 2 Bergen 1", a town may stand for its team."""
+        """In a line of results, "Oslo 2 Bergen 1", a town stands for its team."""
         if not self._teams or verdict.outcome is not Outcome.LABELLED or verdict.is_country:
             return None
         if verdict.types[0] in (*self._teams, *self.people) or verdict.is_demonym:
             return None
         words = line.words
-        if end < len(words) and _is_score(words[end]) and sum(map(_is_score, words)) > 1:
-            return ruled(start, end, (*self._teams, *verdict.types), PLACE_OR_TEAM)
+        score, after = [*words[end : end + 2], "", ""][:2]
+        counts_something = after.isalpha() and line.sentence.tokens[end + 1].islower()
+        if _is_score(score) and not counts_something and sum(map(_is_score, words)) > 1:
+            return ruled(start, end, self._teams, TEAM)
         return None
 
     def _could_be_person(self, line: Line, start: int, end: int, meaning_of: MeaningOf) -> bool:

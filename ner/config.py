@@ -71,7 +71,6 @@ class Robust(_Settings, frozen=True):
     outside_weight: Share = 0.2
     exhaustive: bool | None = None
     votes: Share = 0.5
-    masking: Share = 0.0
 
 
 class TrainingConfig(_Settings, frozen=True):
@@ -82,17 +81,28 @@ class TrainingConfig(_Settings, frozen=True):
     seed: Natural = 0
     max_steps: Count | None = None
     epochs: Positive | None = None
-    batch_size: Count = 16
+    batch_size: Count | None = None
     max_length: Annotated[int, Meta(ge=16)] = 128
     pretrained: bool = True
     freeze_embeddings: bool = True
-    frozen_share: Decay = 0.0
+    frozen_share: Decay | None = None
     keep: Literal["best", "last"] = "best"
     stage1: StageOne = StageOne()
     stage2: StageTwo = StageTwo()
     optimiser: Optimiser = Optimiser()
     consistency: Consistency = Consistency()
     robust: Robust = Robust()
+
+    @property
+    def sentences_a_step(self) -> int:
+        return self.batch_size or (8 if self.method == "robust" else 16)
+
+    @property
+    def frozen(self) -> float:
+        """The share of the layers left untrained. They cannot learn noise, and cost a third."""
+        if self.frozen_share is None:
+            return 0.5 if self.method == "robust" and self.pretrained else 0.0
+        return self.frozen_share
 
     @classmethod
     def load(cls, name: StrPath) -> "TrainingConfig":

@@ -23,11 +23,10 @@ Model = Any
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """An encoder's tokenizer, and the length and width that the encoder works at."""
+    """An encoder's tokenizer, and the length that the encoder works at."""
 
     tokenizer: Any
     max_length: int
-    hidden_size: int
 
     @classmethod
     def load(cls, config: TrainingConfig) -> "Vocabulary":
@@ -40,15 +39,11 @@ class Vocabulary:
             raise BondnerError(f"{config.encoder} needs a fast tokenizer with a padding token")
         # RoBERTa spends two of its positions on padding.
         positions = getattr(architecture, "max_position_embeddings", config.max_length + 2) - 2
-        return cls(tokenizer, min(config.max_length, positions), architecture.hidden_size)
+        return cls(tokenizer, min(config.max_length, positions))
 
     @property
     def pad_id(self) -> int:
         return int(self.tokenizer.pad_token_id)
-
-    @property
-    def mask_id(self) -> int | None:
-        return self.tokenizer.mask_token_id  # type: ignore[no-any-return]
 
     def cutter(self) -> WindowCutter:
         return WindowCutter(self.tokenizer.backend_tokenizer.to_str(), self.max_length)
@@ -74,7 +69,7 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
         getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
     stacks = (part for part in model.base_model.modules() if isinstance(part, nn.ModuleList))
     layers = next(stacks, nn.ModuleList())
-    for layer in layers[: int(config.frozen_share * len(layers))]:
+    for layer in layers[: int(config.frozen * len(layers))]:
         layer.requires_grad_(False)
     return model
 

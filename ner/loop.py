@@ -57,7 +57,7 @@ class Loop:
         if state.calibration is not None:
             self.calibration.totals = state.calibration
         self._method = self._choose_method()
-        self._batches = Batches(job.data.lengths, job.config.batch_size, job.config.seed)
+        self._batches = Batches(job.data.lengths, job.config.sentences_a_step, job.config.seed)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round_rows: dict[int, range] = {}
@@ -151,8 +151,8 @@ class Loop:
 
         if own:
             # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
-            usual_words = job.data.word_count / len(job.data) * config.batch_size
-            batch = self._padded(own, phase)
+            usual_words = job.data.word_count / len(job.data) * config.sentences_a_step
+            batch = Padded.of([job.data.window(index) for index in own], job.vocabulary.pad_id)
             loss = self.student.gradients(
                 batch, targets_for, regulariser, state.average, 1 / usual_words
             )
@@ -170,15 +170,6 @@ class Loop:
             done = state.step - phase.cycle.start
             update_average(state.average, self.student.model, config.consistency.decay, done)
         self._journal.note("step", state.step, stage=phase.stage, loss=round(float(loss), 5))
-
-    def _padded(self, windows: list[int], phase: Phase) -> Padded:
-        job = self._job
-        batch = Padded.of([job.data.window(index) for index in windows], job.vocabulary.pad_id)
-        if job.config.method == "robust" and job.vocabulary.mask_id is not None:
-            words = job.data.words(windows)
-            hidden = (words.tags > 0) & (torch.rand(len(words.tags)) < job.config.robust.masking)
-            batch.ids.flat[batch.heads[hidden.numpy()]] = job.vocabulary.mask_id
-        return batch
 
     def _leave(self, phase: Phase) -> None:
         job, state = self._job, self._state

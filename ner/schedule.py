@@ -24,7 +24,7 @@ class Phase:
 
 
 def plan(config: TrainingConfig, windows: int) -> list[Phase]:
-    first, second, round_steps = _stage_lengths(config, math.ceil(windows / config.batch_size))
+    first, second, round_steps = _stage_lengths(config, math.ceil(windows / config.sentences_a_step))
     if config.max_steps and first + second > config.max_steps:
         scale = config.max_steps / (first + second)
         first = max(1, round(first * scale))
@@ -47,9 +47,12 @@ def _stage_lengths(config: TrainingConfig, epoch: int) -> tuple[int, int, int]:
     second = config.stage2.steps
     if config.method == "stage1":
         second = 0
+    elif second is None and config.epochs:
+        second = max(0, math.ceil(config.epochs * epoch) - first)
     elif second is None:
-        second = max(0, math.ceil(config.epochs * epoch) - first) if config.epochs else default
-    usual_round = _COCA_ROUND_STEPS if config.method == "coca" else math.ceil(second / 3)
+        second = default // 2 if config.method == "robust" else default
+    rounds = 2 if config.method == "robust" else 3
+    usual_round = _COCA_ROUND_STEPS if config.method == "coca" else math.ceil(second / rounds)
     return first, second, config.stage2.round_steps or max(1, usual_round)
 
 

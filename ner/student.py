@@ -18,7 +18,7 @@ from ner.tagset import TagSet
 from ner.windows import Padded
 
 _MAX_GRADIENT_NORM = 1.0
-# 5e-5 at roberta-base's width of 768. Narrower encoders need more, and wider ones less.
+# 5e-5 at roberta-base's width of 768. A narrower or partly frozen encoder needs more.
 _RATE_TIMES_WIDTH = 5e-5 * 768
 
 
@@ -59,7 +59,8 @@ class Student:
 
     def new_optimiser(self, state: dict[str, Any] | None = None) -> None:
         settings = self._config.optimiser
-        rate = settings.learning_rate or _RATE_TIMES_WIDTH / self.model.config.hidden_size
+        trained_width = self.model.config.hidden_size * (1 - self._config.frozen)
+        rate = settings.learning_rate or _RATE_TIMES_WIDTH / trained_width
         named = encoder.trainable(self.model).items()
         groups = [
             {

@@ -95,7 +95,7 @@ def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
     switches = {
         "given names with surnames, titled names and bare surnames": kind.person,
         "demonyms": kind.demonyms,
-        "perhaps towns in lines of results, which stay undecided": kind.teams,
+        "towns that stand for their teams in lines of results": kind.teams,
         f"match: {kind.match}": kind.match,
     }
     lines = [f"{k} {', '.join(labels.get(v, v) for v in vs)}" for k, vs in lists.items() if vs]

@@ -46,10 +46,9 @@ def test_the_calendar_is_plain_o_and_an_unknown_name_is_not(labelled):
     ]
 
 
-def test_a_town_in_a_line_of_results_may_be_its_team(labelled):
-    (sentence,) = labelled("Lisbon 2 Norway 1", "builtin")
-    assert [sentence.text_of(span) for span in sentence.spans] == ["Norway"]
-    assert [doubt.types for doubt in sentence.undecided] == [("ORG", "LOC")]
+def test_a_town_in_a_line_of_results_is_its_team(found):
+    assert found("Lisbon 2 Norway 1", "builtin") == ["Lisbon/ORG", "Norway/LOC"]
+    assert found("We left Lisbon 2 days and 3 hours ago.", "builtin") == ["Lisbon/LOC"]
 
 
 def test_evidence_stays_within_its_document_and_window(found):
