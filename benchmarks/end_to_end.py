@@ -44,7 +44,13 @@ def measure(name: str, data: Path, endpoint: str, split: str) -> None:
 
 def write_table() -> None:
     rows = [
-        [RUNS[name][0], " + ".join(RUNS[name][2]), r["labeller"]["f1"], *r["tagger"].values(), r["steps"]]
+        [
+            RUNS[name][0],
+            " + ".join(RUNS[name][2]),
+            r["labeller"]["f1"],
+            *r["tagger"].values(),
+            r["steps"],
+        ]
         for name, r in results("end_to_end").items()
     ]
     header = ["Set", "Sources", "Labeller F1", "Tagger F1", "Precision", "Recall", "Steps"]

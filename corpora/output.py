@@ -2,7 +2,9 @@
 
 import glob
 import gzip
+import io
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +16,21 @@ from corpora.errors import BondnerError
 from corpora.streams import StrPath
 
 _PARTIAL = ".partial"
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """Spell out the characters that would steer a terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+class _Terminal(io.StringIO):
+    def write(self, text: str) -> int:
+        return sys.stdout.write(inert(text))
+
+    def writelines(self, lines: Iterable[str]) -> None:  # type: ignore[override]
+        for line in lines:
+            self.write(line)
 
 
 @contextmanager
@@ -40,7 +57,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 def text_output(path: StrPath | None) -> Iterator[TextIO]:
     """Open UTF-8 output: standard output for `None` or `-`, gzip for a name ending in `.gz`."""
     if path is None or str(path) == "-":
-        yield sys.stdout
+        yield _Terminal() if sys.stdout.isatty() else sys.stdout
         sys.stdout.flush()
     elif Path(path).is_char_device() or Path(path).is_fifo():
         with open(path, "w", encoding="utf-8", newline="\n") as device:

@@ -196,7 +196,11 @@ class Settlement:
         """Known names that fill a run stand, unless each is a single word that might mislead."""
         tiles = [(i, *self._known[i]) for i in range(start, end) if i in self._known]
         filled = all(self._is_accounted_for(index) for index in range(start, end))
-        if not tiles or not filled or any(verdict.outcome is Outcome.UNDECIDED for _, _, verdict in tiles):
+        if (
+            not tiles
+            or not filled
+            or any(verdict.outcome is Outcome.UNDECIDED for _, _, verdict in tiles)
+        ):
             return []
         all_listed = all(verdict.is_term for _, _, verdict in tiles)
         parted = all(a[1] < b[0] for a, b in pairwise(tiles))

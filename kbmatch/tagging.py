@@ -16,9 +16,10 @@ PROPER, ADJECTIVE, NOUN, OTHER, UNTAGGED = "N", "J", "n", "-", "?"
 _BY_FINE_TAG = {"NNP": PROPER, "NNPS": PROPER, "JJ": ADJECTIVE, "NN": NOUN, "NNS": NOUN}
 _BY_COARSE_TAG = {"PROPN": PROPER, "ADJ": ADJECTIVE, "NOUN": NOUN}
 _UNUSED = ("parser", "ner", "lemmatizer", "senter")
-# spaCy's tokenizer is quadratic in a run of marks, so very long words bypass it.
-_LONG_WORD = re.compile(r"(?<!\S)\S{100,}")
-_PARTS_OF_LONG_WORD = re.compile(r"\w+|[^\w\s]+")
+# spaCy's tokenizer is quadratic in a run of marks, and leaves control codes stuck to words.
+_CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]+"
+_BYPASSED = re.compile(rf"(?<!\S)\S{{100,}}|{_CONTROL}")
+_PARTS = re.compile(rf"{_CONTROL}|\w+|[^\w\s]+")
 _INVISIBLE_AT_EDGE = re.compile(r"(?<![\w\u200b\ufeff])[\u200b\ufeff]+|[\u200b\ufeff]+(?!\w)")
 _SAME_LENGTH = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"'})
 
@@ -58,9 +59,9 @@ class Segmenter:
             text = _INVISIBLE_AT_EDGE.sub(lambda m: " " * len(m[0]), text).translate(_SAME_LENGTH)
             # Combining accents would hide a word's last letter from the suffix rules.
             text = re.sub("[\u0300-\u036f]", "x", text)
-        for word in _LONG_WORD.finditer(text):
-            bounds += [part.span() for part in _PARTS_OF_LONG_WORD.finditer(text, *word.span())]
-        rest = _LONG_WORD.sub(lambda word: " " * len(word[0]), text) if bounds else text
+        for word in _BYPASSED.finditer(text):
+            bounds += [part.span() for part in _PARTS.finditer(text, *word.span())]
+        rest = _BYPASSED.sub(lambda word: " " * len(word[0]), text) if bounds else text
         rows = self._nlp.tokenizer(rest).to_array(["IDX", "LENGTH", "IS_SPACE"]).tolist()
         return sorted(bounds + [(start, start + size) for start, size, blank in rows if not blank])
 

@@ -24,7 +24,9 @@ class Phase:
 
 
 def plan(config: TrainingConfig, windows: int) -> list[Phase]:
-    first, second, round_steps = _stage_lengths(config, math.ceil(windows / config.sentences_a_step))
+    first, second, round_steps = _stage_lengths(
+        config, math.ceil(windows / config.sentences_a_step)
+    )
     if config.max_steps and first + second > config.max_steps:
         scale = config.max_steps / (first + second)
         first = max(1, round(first * scale))

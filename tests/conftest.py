@@ -13,6 +13,9 @@ from kbmatch import Labeller, LabelOptions
 from tests.support import facts, toy
 from tests.support.servers import SparqlServer
 
+# Set before torch is imported: only runs with as many threads give the same weights.
+os.environ |= {"OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -32,8 +35,6 @@ def _own_environment(tmp_path_factory):
     os.environ |= {
         "BONDNER_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
         "BONDNER_CONTACT": "tests@example.org",
-        "HF_HUB_OFFLINE": "1",
-        "OMP_NUM_THREADS": "1",
     }
 
 

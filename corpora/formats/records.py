@@ -48,8 +48,10 @@ def to_passage(record: object, source: Source, line: int) -> Passage:
     if not isinstance(record, dict):
         raise ValueError('a record must be an object with "text" or "tokens"')
     fields = {key.lower(): value for key, value in record.items() if value is not None}
-    text = fields.get((source.options.text_column or "text").lower())
-    tokens = _first(fields, _TOKEN_KEYS)
+    text_key = (source.options.text_column or "text").lower()
+    text, tokens = fields.get(text_key), _first(fields, _TOKEN_KEYS)
+    if text is None and tokens is None and text_key in map(str.lower, record):
+        text = ""  # A null is how exports write an empty cell.
     if not isinstance(text, str) and (tokens is None or text is not None):
         keys = quoted(list(record), 200)
         raise ValueError(f'the record needs a string "text" or a list "tokens"; it has {keys}')

@@ -3,17 +3,11 @@
 import io
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
 from corpora.errors import log
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def inert(text: str) -> str:
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+from corpora.output import inert
 
 
 def show(text: str = "") -> None:

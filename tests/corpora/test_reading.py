@@ -159,3 +159,7 @@ def test_character_spans_need_no_tokens(write):
 def test_bad_labels_are_named(write, labels, message):
     with pytest.raises(BondnerError, match=f"line 1: .*{message}"):
         list(read_labels(write("a.jsonl", json.dumps({"tokens": ["ab", "c"], **labels}))))
+
+
+def test_an_array_named_jsonl_and_a_null_text_are_read(write):
+    assert texts(write("a.jsonl", '[\n{"text": "a"},\n{"text": null}\n]')) == ["a", ""]

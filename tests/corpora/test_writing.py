@@ -119,3 +119,9 @@ def test_a_spreadsheet_sees_no_formula(cell):
     written = tsv_line([cell]).rstrip("\n")
     assert written.startswith("'")
     assert unguarded(written) == cell
+
+
+def test_a_terminal_gets_no_control_codes(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    write_labels([Sentence.from_tokens(["\x1b[2J"])])
+    assert capsys.readouterr().out == "\\x1b[2J\tO\n\n"

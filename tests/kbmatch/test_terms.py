@@ -54,6 +54,7 @@ def test_known_faults(found, terms, candidates, listing, text, expected):
         ("( R)-alpha - methyl=X", "of (R)-alpha-methyl salts", ["(R)-alpha-methyl/X"]),
         ("vitamin B12=X", "İİİ took Vitamin B 12", ["Vitamin B 12/X"]),
         ("AIDS=X; ten=X; Aspirin=X", "it aids TEN, not AIDS or aspirin", ["AIDS/X", "aspirin/X"]),
+        ("Oslo=LOC", "in \x1b[32mOslo\x1b[0m or Oslo.\x00", ["Oslo/LOC"] * 2),
         ("US=LOC", "give us the US", ["US/LOC"]),
         ("U.S.=LOC", "the U.S. army", ["U.S./LOC"]),
         ("fever=X", "Severe Fever Cases Rise", ["Fever/X"]),

@@ -35,6 +35,7 @@ def save_encoder(folder, family="bert"):
         "num_attention_heads": 2,
         "intermediate_size": 64,
         "max_position_embeddings": 66,
+        "hidden_dropout_prob": 0.02,
     }
     if family == "bert":
         pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "##s", *WORDS]
@@ -50,6 +51,9 @@ def save_encoder(folder, family="bert"):
         tokenizer = transformers.RobertaTokenizer.from_pretrained(folder)
         config = transformers.RobertaConfig(vocab_size=len(tokenizer), **sizes)
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    model = transformers.AutoModel.from_config(config)
+    # As in a pretrained encoder, the word must weigh more than its position.
+    torch.nn.init.normal_(model.get_input_embeddings().weight)
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)

@@ -1,0 +1,124 @@
+"""How good the distant labels are, what each ingredient adds, and how good suggestions are."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import msgspec
+
+import pipelines
+from benchmarks.common import WORK, percentages, publish
+from corpora import Score, Sentence, read_corpus, read_labels, score
+from gazetteers import TypeSet, WikidataOptions, build_gazetteer
+from gazetteers.keys import name_key
+from kbmatch import Labeller, LabelOptions
+
+POLITICAL = ("politicalparty", "country", "election")
+
+
+class Bench:
+    def __init__(self, data: Path, endpoint: str) -> None:
+        self.data, self.endpoint = data, endpoint
+        self.slice = data / "wikidata" / "slice.nt.gz"
+        self.both = LabelOptions(sources=[self.slice, "builtin"])
+
+    def file(self, dataset: str, split: str) -> Path:
+        return self.data / "benchmarks" / dataset / f"{split}.conll"
+
+    def labelled(self, dataset: str, split: str, options: LabelOptions) -> list[Sentence]:
+        with Labeller(options) as labeller:
+            return list(labeller.label(read_corpus(self.file(dataset, split))))
+
+    def scored(self, dataset: str, split: str, options: LabelOptions) -> Score:
+        gold = read_labels(self.file(dataset, split))
+        scores = score(zip(gold, self.labelled(dataset, split, options), strict=True))
+        if dataset != "politics":
+            return scores
+        own = [scores.types[name] for name in POLITICAL]
+        return Score(*(sum(getattr(s, n) for s in own) for n in ("correct", "predicted", "gold")))
+
+    def scores(self) -> None:
+        politics = LabelOptions(sources=[self.slice], types=TypeSet.load("politics"))
+        terms = LabelOptions(sources=[self.data / "terms" / "bc5cdr-typed.tsv"])
+        runs = [
+            ("conll03", "builtin", LabelOptions()),
+            ("conll03", "slice + builtin", self.both),
+            ("wikigold", "slice + builtin", self.both),
+            ("politics", "slice", politics),
+            ("bc5cdr", "its term list", terms),
+        ]
+        rows = [
+            [dataset, sources, *(self._cell(dataset, split, options) for split in ("dev", "test"))]
+            for dataset, sources, options in runs
+        ]
+        publish("quality.md", "labels", ["Set", "Sources", "Dev", "Test"], rows)
+
+    def ingredients(self) -> None:
+        rows = []
+        for name, options, change in self._without_each():
+            with change:
+                rows.append([name, *(self._cell(d, "dev", options) for d in ("conll03", "wikigold"))])
+        publish("quality.md", "ingredients", ["Without", "CoNLL03 dev", "Wikigold dev"], rows)
+
+    def service(self) -> None:
+        with TemporaryDirectory() as scratch:
+            wikidata = WikidataOptions(self.endpoint, "benchmark on loopback", Path(scratch, "c.db"))
+            live, gold = LabelOptions(sources=["wikidata"], wikidata=wikidata), self.file("conll03", "dev")
+            outputs = [Path(scratch, f"{number}.jsonl") for number in range(2)]
+            requests = [pipelines.label(gold, output, live).requests for output in outputs]
+            built = build_gazetteer(Path(scratch, "g.db"), [self.slice], TypeSet.load("conll"))
+            both = (self.labelled("wikigold", "test", o) for o in (live, LabelOptions(sources=[built])))
+            agreement = percentages(score(zip(*both, strict=True)))
+            rows = [
+                ["CoNLL03 dev from the endpoint", self._cell("conll03", "dev", live)],
+                ["Requests in the first run, and in the second", "{}, {}".format(*requests)],
+                ["Both runs write the same bytes", len({o.read_bytes() for o in outputs}) == 1],
+                ["The endpoint's Wikigold test spans that a gazetteer also gives", f"{agreement['recall']}%"],
+                ["The gazetteer's spans that the endpoint also gives", f"{agreement['precision']}%"],
+            ]
+        publish("quality.md", "service", ["Measure", "Result"], rows)
+
+    def suggestions(self) -> None:
+        """Needs the conll03 run of `benchmarks.end_to_end`."""
+        gold, run = self.file("conll03", "train.gold"), WORK / "runs" / "conll03"
+        types: dict[str, Counter[str]] = {}
+        for sentence in read_labels(gold):
+            for span in sentence.spans:
+                types.setdefault(name_key(sentence.text_of(span)), Counter())[span.label] += 1
+        first = pipelines.suggest(run, gold, run / "suggested.tsv", self.both, limit=100)[:100]
+        right = sum(types.get(name_key(s.term), Counter("-")).most_common(1)[0][0] == s.type for s in first)
+        publish("quality.md", "suggestions", ["New names", "Gold entities of that type"], [[len(first), right]])
+
+    def _cell(self, dataset: str, split: str, options: LabelOptions) -> str:
+        return "{f1} ({precision} / {recall})".format(**percentages(self.scored(dataset, split, options)))
+
+    def _without_each(self) -> Iterator[tuple[str, LabelOptions, object]]:
+        conll, whole = TypeSet.load("conll"), replace(self.both, jobs=1)
+
+        def without(**keys: object) -> LabelOptions:
+            types = {n: msgspec.structs.replace(kind, **keys) for n, kind in conll.types.items()}
+            return replace(whole, types=TypeSet(types))
+
+        yield "`builtin`", replace(whole, sources=[self.slice]), nullcontext()
+        yield "Head and first words", without(heads=(), first_words=()), nullcontext()
+        yield "Given names, titles and surnames", without(person=False), nullcontext()
+        yield "Demonyms", without(demonyms=False), nullcontext()
+        yield "Towns as teams", without(teams=False), nullcontext()
+        yield "The document's evidence", whole, patch("kbmatch.context.Context.apply", lambda _, s: s)
+        yield "The corpus's evidence", whole, patch("kbmatch.usage.Usage.counts", lambda *_: (0, 0))
+        yield "The tagger (`--candidates shape`)", replace(whole, candidates="shape"), nullcontext()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", choices=["scores", "ingredients", "service", "suggestions"])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--endpoint", default="http://127.0.0.1:7878/query")
+    arguments = parser.parse_args()
+    for table in arguments.tables:
+        getattr(Bench(arguments.data, arguments.endpoint), table)()

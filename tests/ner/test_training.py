@@ -1,0 +1,242 @@
+import json
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from msgspec.structs import replace
+from safetensors.torch import load_file
+
+import ner.loop
+from corpora import BondnerError, Sentence, Undecided, score, write_labels
+from ner import Tagger, TrainingConfig, train
+from ner.config import Optimiser, StageOne, StageTwo
+from ner.student import Student
+from tests.support.commands import finish
+from tests.support.toy import toy_sentences
+
+TRAIN, TEST = toy_sentences(200), toy_sentences(50, seed=1)
+SHIPPED = sorted(path.stem for path in (Path(ner.__file__).parent / "configs").iterdir())
+
+
+def f1(model):
+    return score(zip(TEST, Tagger.load(model, "cpu").tag(TEST), strict=True)).f1
+
+
+def events(model, kind):
+    lines = map(json.loads, (Path(model) / "training.jsonl").read_text().splitlines())
+    return [line for line in lines if line["event"] == kind]
+
+
+def weights(model):
+    return (Path(model) / "model.safetensors").read_bytes()
+
+
+@pytest.fixture
+def fit(encoder):
+    def fit(folder="model", sentences=TRAIN, options=None, **settings):
+        config = TrainingConfig(encoder=encoder, **settings)
+        return train(sentences, folder, config, device="cpu", **options or {})
+
+    return fit
+
+
+@pytest.fixture
+def interrupt_at(monkeypatch):
+    """Save after every step, and stop the run once, before the given step's update."""
+
+    def arrange(last_step):
+        update, pending = Student.update, [last_step]
+
+        def interrupted(self, step, phase):
+            if step in pending:
+                pending.clear()
+                raise KeyboardInterrupt
+            update(self, step, phase)
+
+        monkeypatch.setattr(Student, "update", interrupted)
+        monkeypatch.setattr(ner.loop, "_SAVING_SHARE", math.inf)
+
+    return arrange
+
+
+@pytest.mark.parametrize("method", ["stage1", "bond", "coca", "robust"])
+def test_each_method_learns(fit, method):
+    model = fit(method=method)
+    assert f1(model) > 0.95
+    assert bool(events(model, "round")) == (method != "stage1")
+    assert set(events(model, "thresholds")[0]["thresholds"]) == {
+        "O",
+        "B-LOC",
+        "I-LOC",
+        "B-PER",
+        "I-PER",
+    }
+
+
+def test_robust_learns_the_names_that_the_labeller_left_undecided(fit):
+    def with_gaps(sentence):
+        missed = [s for s in sentence.spans if sentence.text_of(s) in ("Oslo", "Lima", "Bo Tern")]
+        return replace(
+            sentence,
+            spans=tuple(span for span in sentence.spans if span not in missed),
+            undecided=tuple(Undecided(span.start, span.end, "unknown") for span in missed),
+        )
+
+    def finds(method):
+        tagger = Tagger.load(fit(method, list(map(with_gaps, TRAIN)), method=method))
+        return [entity.text for entity in tagger.entities("Bo Tern visited Lima .")]
+
+    assert finds("robust") == ["Bo Tern", "Lima"]
+    assert finds("stage1") == []
+
+
+def test_a_seed_repeats_a_run(fit):
+    first, again, other = (fit(str(n), seed=seed, max_steps=6) for n, seed in enumerate([1, 1, 2]))
+    assert weights(first) == weights(again) != weights(other)
+
+
+@pytest.mark.parametrize("step", [3, 6, 7])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"method": "coca"},
+        {"method": "robust"},
+        {"method": "bond", "reinitialise": True, "regulariser": "mean-teacher"},
+    ],
+    ids=lambda settings: settings["method"],
+)
+def test_resuming_ends_with_the_same_weights_and_log(fit, interrupt_at, step, settings):
+    second = {key: value for key, value in settings.items() if key != "method"}
+    stages = {"stage1": StageOne(steps=6), "stage2": StageTwo(6, 3, epsilon=0.1, **second)}
+    whole = fit("whole", method=settings["method"], **stages)
+    interrupt_at(step)
+    with pytest.raises(KeyboardInterrupt):
+        fit(method=settings["method"], **stages)
+    with pytest.raises(BondnerError, match="--resume"):
+        Tagger.load("model")
+    resumed = fit(options={"resume": True}, method=settings["method"], **stages)
+    assert weights(resumed) == weights(whole)
+    assert events(resumed, "step") == events(whole, "step")
+
+
+def test_resuming_refuses_other_settings_and_data(fit, interrupt_at):
+    interrupt_at(2)
+    with pytest.raises(KeyboardInterrupt):
+        fit(max_steps=6)
+    with pytest.raises(BondnerError, match="differs in seed, data"):
+        fit(sentences=TEST, options={"resume": True}, max_steps=6, seed=3)
+
+
+def test_a_checkpoint_runs_no_code(fit):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, ("sprung",)
+
+    os.mkdir("model")
+    torch.save({"format_version": 1, "identity": Trap()}, "model/checkpoint.pt")
+    with pytest.raises(BondnerError, match="damaged"):
+        fit(options={"resume": True})
+    assert not os.path.exists("sprung")
+
+
+def test_a_non_finite_loss_stops_training_and_keeps_a_good_checkpoint(fit):
+    with pytest.raises(BondnerError, match="not finite"):
+        fit(optimiser=Optimiser(learning_rate=1e30))
+    saved = torch.load("model/checkpoint.pt")["weights"].values()
+    assert all(weight.isfinite().all() for weight in saved)
+    assert not os.path.exists("model/model.safetensors")
+
+
+def test_a_finished_model_is_replaced_only_by_force(fit):
+    first = weights(fit(max_steps=2))
+    with pytest.raises(BondnerError, match="--force"):
+        fit(max_steps=3)
+    assert weights(fit(max_steps=2, options={"resume": True})) == first
+    assert weights(fit(max_steps=3, options={"force": True})) != first
+
+
+def test_dev_labels_choose_the_checkpoint(fit):
+    ruinous = Optimiser(stage2_factor=3000)
+    model = fit(method="coca", stage2=StageTwo(steps=4), optimiser=ruinous, options={"dev": TEST})
+    after_stage_one, at_the_end = (event["f1"] for event in events(model, "dev"))
+    assert f1(model) == pytest.approx(after_stage_one, abs=1e-3)
+    assert after_stage_one > at_the_end
+
+
+def test_methods_share_a_stage_one(fit):
+    options = {"stage_one_cache": "shared"}
+    stages = {"stage1": StageOne(steps=5), "stage2": StageTwo(steps=4)}
+    fit("bond", method="bond", options=options, **stages)
+    shared = fit("coca", method="coca", options=options, **stages)
+    assert len(os.listdir("shared")) == 1
+    assert weights(shared) == weights(fit("alone", method="coca", **stages))
+
+
+def test_labels_without_an_entity_are_refused(fit):
+    with pytest.raises(BondnerError, match="no entity"):
+        fit(sentences=[Sentence.from_tokens(["a"])])
+
+
+def test_each_ablation_trains_a_model_of_its_own(encoder):
+    names = [name for name in SHIPPED if name.startswith("ablation")]
+    configs = [replace(TrainingConfig.load(name), encoder=encoder) for name in names]
+    short = [
+        replace(
+            c,
+            stage1=replace(c.stage1, steps=None if c.stage1.epochs else 12),
+            stage2=replace(c.stage2, steps=6),
+        )
+        for c in configs
+    ]
+    models = [train(TRAIN[:32], str(n), config, device="cpu") for n, config in enumerate(short)]
+    assert len(set(map(weights, models))) == len(names) == 10
+
+
+def test_every_shipped_config_loads_and_a_misspelt_key_is_placed(write):
+    assert len({repr(TrainingConfig.load(name)) for name in SHIPPED}) == len(SHIPPED)
+    with pytest.raises(BondnerError, match=r"line 3: .*did you mean `epsilon`"):
+        TrainingConfig.load(write("c.toml", "seed = 1\n[stage2]\nepsilom = 0.5\n"))
+
+
+def test_training_imports_without_spacy_sqlite_or_http():
+    barred = "sys.modules.update(dict.fromkeys(['spacy', 'sqlite_utils', 'SPARQLWrapper']))"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; {barred}; from ner import train"], check=True
+    )
+
+
+def test_two_ranks_train_one_good_model_with_the_same_thresholds(encoder, write):
+    write_labels(TRAIN[:193], "labels.jsonl")  # The last batch leaves one rank no sentence.
+    script = f"""
+import os, pathlib, ner.training, pipelines.cli
+class Loop(ner.training.Loop):
+    def run(self, *arguments):
+        super().run(*arguments)
+        seen = self.calibration.thresholds.tolist(), sum(w.sum() for w in self.student.weights.values())
+        pathlib.Path("rank" + os.environ["RANK"]).write_text(repr(seen))
+ner.training.Loop = Loop
+pipelines.train("labels.jsonl", "model", ner.TrainingConfig("coca", {encoder!r}), device="cpu")
+"""
+    launch = (
+        "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --local-addr 127.0.0.1"
+    )
+    command = [*launch.split(), "--rdzv-endpoint", "127.0.0.1:0", write("ranks.py", script)]
+    subprocess.run([sys.executable, *command], check=True, timeout=200)
+    assert Path("rank0").read_text() == Path("rank1").read_text()
+    assert f1("model") > 0.95
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("config", ["ablation-vat-stage2", "ablation-mean-teacher-stage1", None])
+def test_training_on_cuda_learns(encoder, config):
+    write_labels(TRAIN, "labels.jsonl")
+    chosen = ["--config", config] if config else []
+    done = finish("train", "labels.jsonl", "-o", "model", "--encoder", encoder, *chosen)
+    assert "on cuda" in done.stderr
+    assert f1("model") > 0.95
+    assert load_file("model/model.safetensors")["classifier.weight"].dtype == torch.float32
+    assert score(zip(TEST, Tagger.load("model", "cuda").tag(TEST), strict=True)).f1 > 0.95
