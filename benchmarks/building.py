@@ -24,7 +24,12 @@ def dumps(folder: Path, entities: int) -> None:
         size = synthetic.write_dump(dump, synthetic.full_size_lines(count))
         ours = measured(*BONDNER, "gazetteer", "build", built, "--from", dump, "--types", "conll")
         bare = measured(sys.executable, "-c", BARE_LOOP, dump)
-        sizes = [f"{count:,}", f"{size / 1e9:.1f} GB", f"{bare.seconds:.1f} s", f"{ours.seconds:.1f} s"]
+        sizes = [
+            f"{count:,}",
+            f"{size / 1e9:.1f} GB",
+            f"{bare.seconds:.1f} s",
+            f"{ours.seconds:.1f} s",
+        ]
         ratio, disk = f"{bare.seconds / ours.seconds:.1f}", f"{built.stat().st_size / 1e6:.0f} MB"
         rows.append([*sizes, ratio, f"{ours.megabytes:.0f} MB", disk])
     header = ["Entities", "JSON", "Bare loop", "Build", "Times as fast", "Peak memory", "Gazetteer"]

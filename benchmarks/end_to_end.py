@@ -12,7 +12,6 @@ from ner.folder import read_manifest
 # Each run's data set, the files whose words it trains on, its sources and its type set.
 RUNS = {
     "wikigold-endpoint": ("wikigold", ["train.gold"], ["wikidata", "builtin"], "conll"),
-    "wikigold": ("wikigold", ["train.gold"], ["slice", "builtin"], "conll"),
     "conll03": ("conll03", ["train.gold"], ["slice", "builtin"], "conll"),
     "politics": ("politics", ["train.gold", "dev"], ["slice"], "politics"),
 }

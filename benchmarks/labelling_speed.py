@@ -42,7 +42,9 @@ def peers(text: Path, words: int, skweak_python: str | None) -> None:
         "Bare spaCy, tokenising and tagging": measured(sys.executable, "-c", BARE_SPACY, text),
         "`--jobs 1`": label(text, "one.conll", "--jobs", 1),
         "`--jobs 2`": label(text, "two.conll", "--jobs", 2),
-        "`--jobs 1 --candidates shape`": label(text, "s.conll", "--jobs", 1, "--candidates", "shape"),
+        "`--jobs 1 --candidates shape`": label(
+            text, "s.conll", "--jobs", 1, "--candidates", "shape"
+        ),
     }
     if text.with_name("one.conll").read_bytes() != text.with_name("two.conll").read_bytes():
         raise SystemExit("--jobs changed the labels")
@@ -50,7 +52,9 @@ def peers(text: Path, words: int, skweak_python: str | None) -> None:
         costs["skweak's gazetteer annotator"] = measured(skweak_python, "-c", SKWEAK, text, names)
     base = costs["`--jobs 1`"].seconds
     rows = [[n, f"{words / c.seconds:,.0f}", f"{base / c.seconds:.2f}"] for n, c in costs.items()]
-    publish("speed.md", "labelling", [f"{words:,} words", "Words a second", "Against `--jobs 1`"], rows)
+    publish(
+        "speed.md", "labelling", [f"{words:,} words", "Words a second", "Against `--jobs 1`"], rows
+    )
 
 
 def growth(text: Path, candidates: str) -> None:
@@ -59,7 +63,9 @@ def growth(text: Path, candidates: str) -> None:
         synthetic.write_text(text, words, words)
         cost = label(text, "labels.conll", "--candidates", candidates)
         rows.append([f"{words:,}", f"{cost.seconds:.0f} s", f"{cost.megabytes:.0f} MB"])
-    publish("speed.md", "growth", [f"Words, `--candidates {candidates}`", "Time", "Peak memory"], rows)
+    publish(
+        "speed.md", "growth", [f"Words, `--candidates {candidates}`", "Time", "Peak memory"], rows
+    )
 
 
 if __name__ == "__main__":

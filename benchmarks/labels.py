@@ -62,24 +62,39 @@ class Bench:
         rows = []
         for name, options, change in self._without_each():
             with change:
-                rows.append([name, *(self._cell(d, "dev", options) for d in ("conll03", "wikigold"))])
+                rows.append(
+                    [name, *(self._cell(d, "dev", options) for d in ("conll03", "wikigold"))]
+                )
         publish("quality.md", "ingredients", ["Without", "CoNLL03 dev", "Wikigold dev"], rows)
 
     def service(self) -> None:
         with TemporaryDirectory() as scratch:
-            wikidata = WikidataOptions(self.endpoint, "benchmark on loopback", Path(scratch, "c.db"))
-            live, gold = LabelOptions(sources=["wikidata"], wikidata=wikidata), self.file("conll03", "dev")
+            wikidata = WikidataOptions(
+                self.endpoint, "benchmark on loopback", Path(scratch, "c.db")
+            )
+            live, gold = (
+                LabelOptions(sources=["wikidata"], wikidata=wikidata),
+                self.file("conll03", "dev"),
+            )
             outputs = [Path(scratch, f"{number}.jsonl") for number in range(2)]
             requests = [pipelines.label(gold, output, live).requests for output in outputs]
             built = build_gazetteer(Path(scratch, "g.db"), [self.slice], TypeSet.load("conll"))
-            both = (self.labelled("wikigold", "test", o) for o in (live, LabelOptions(sources=[built])))
+            both = (
+                self.labelled("wikigold", "test", o) for o in (live, LabelOptions(sources=[built]))
+            )
             agreement = percentages(score(zip(*both, strict=True)))
             rows = [
                 ["CoNLL03 dev from the endpoint", self._cell("conll03", "dev", live)],
                 ["Requests in the first run, and in the second", "{}, {}".format(*requests)],
                 ["Both runs write the same bytes", len({o.read_bytes() for o in outputs}) == 1],
-                ["The endpoint's Wikigold test spans that a gazetteer also gives", f"{agreement['recall']}%"],
-                ["The gazetteer's spans that the endpoint also gives", f"{agreement['precision']}%"],
+                [
+                    "The endpoint's Wikigold test spans that a gazetteer also gives",
+                    f"{agreement['recall']}%",
+                ],
+                [
+                    "The gazetteer's spans that the endpoint also gives",
+                    f"{agreement['precision']}%",
+                ],
             ]
         publish("quality.md", "service", ["Measure", "Result"], rows)
 
@@ -91,11 +106,20 @@ class Bench:
             for span in sentence.spans:
                 types.setdefault(name_key(sentence.text_of(span)), Counter())[span.label] += 1
         first = pipelines.suggest(run, gold, run / "suggested.tsv", self.both, limit=100)[:100]
-        right = sum(types.get(name_key(s.term), Counter("-")).most_common(1)[0][0] == s.type for s in first)
-        publish("quality.md", "suggestions", ["New names", "Gold entities of that type"], [[len(first), right]])
+        right = sum(
+            types.get(name_key(s.term), Counter("-")).most_common(1)[0][0] == s.type for s in first
+        )
+        publish(
+            "quality.md",
+            "suggestions",
+            ["New names", "Gold entities of that type"],
+            [[len(first), right]],
+        )
 
     def _cell(self, dataset: str, split: str, options: LabelOptions) -> str:
-        return "{f1} ({precision} / {recall})".format(**percentages(self.scored(dataset, split, options)))
+        return "{f1} ({precision} / {recall})".format(
+            **percentages(self.scored(dataset, split, options))
+        )
 
     def _without_each(self) -> Iterator[tuple[str, LabelOptions, object]]:
         conll, whole = TypeSet.load("conll"), replace(self.both, jobs=1)
@@ -109,14 +133,20 @@ class Bench:
         yield "Given names, titles and surnames", without(person=False), nullcontext()
         yield "Demonyms", without(demonyms=False), nullcontext()
         yield "Towns as teams", without(teams=False), nullcontext()
-        yield "The document's evidence", whole, patch("kbmatch.context.Context.apply", lambda _, s: s)
+        yield (
+            "The document's evidence",
+            whole,
+            patch("kbmatch.context.Context.apply", lambda _, s: s),
+        )
         yield "The corpus's evidence", whole, patch("kbmatch.usage.Usage.counts", lambda *_: (0, 0))
         yield "The tagger (`--candidates shape`)", replace(whole, candidates="shape"), nullcontext()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=["scores", "ingredients", "service", "suggestions"])
+    parser.add_argument(
+        "tables", nargs="+", choices=["scores", "ingredients", "service", "suggestions"]
+    )
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--endpoint", default="http://127.0.0.1:7878/query")
     arguments = parser.parse_args()

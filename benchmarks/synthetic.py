@@ -24,7 +24,9 @@ def name(number: int) -> str:
 def write_text(path: Path, words: int, names: int) -> None:
     """Vary the example corpus with ever new names and words, as real text has."""
     chance = random.Random(0)
-    lines = [line.split() for line in (ROOT / "examples" / "news.txt").read_text("utf-8").splitlines()]
+    lines = [
+        line.split() for line in (ROOT / "examples" / "news.txt").read_text("utf-8").splitlines()
+    ]
     with path.open("w", encoding="utf-8") as file:
         while words > 0:
             line = list(chance.choice(lines))

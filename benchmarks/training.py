@@ -19,7 +19,13 @@ from pipelines.report.charts import line_chart
 
 PUBLISHED = {
     "stage1": {"conll03": 75.61, "wikigold": 51.55, "webpage": 59.11, "twitter": 46.61},
-    "bond": {"conll03": 81.48, "wikigold": 60.07, "webpage": 65.74, "twitter": 48.01, "bc5cdr": 78.7},
+    "bond": {
+        "conll03": 81.48,
+        "wikigold": 60.07,
+        "webpage": 65.74,
+        "twitter": 48.01,
+        "bc5cdr": 78.7,
+    },
     "coca": {"conll03": 82.7, "wikigold": 63.0, "webpage": 68.2, "twitter": 48.7, "bc5cdr": 79.6},
 }
 METHODS = ("stage1", "bond", "coca", "robust")
@@ -36,7 +42,9 @@ def configure(variant: str, setting: str, seed: int) -> TrainingConfig:
     return replace(msgspec.convert(fields, TrainingConfig), seed=seed, keep="last")
 
 
-def measure(arguments: argparse.Namespace, dataset: str, variant: str, setting: str, seed: int) -> None:
+def measure(
+    arguments: argparse.Namespace, dataset: str, variant: str, setting: str, seed: int
+) -> None:
     key = "/".join([dataset, f"{variant} {setting}".strip(), str(seed)])
     if key in results("training") and not arguments.again:
         return
@@ -75,10 +83,22 @@ def write_table_and_curves() -> None:
     for (dataset, variant), runs in groups.items():
         names = ("f1", "precision", "recall", "steps", "minutes")
         means = [f"{round(sum(run[name] for run in runs) / len(runs), 1):g}" for name in names]
-        rows.append([dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")])
+        rows.append(
+            [dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")]
+        )
         if runs[0]["curve"]:
             curves.setdefault(dataset, {})[variant] = runs[0]["curve"]
-    header = ["Set", "Method", "F1", "Precision", "Recall", "Steps", "Minutes", "Seeds", "Published F1"]
+    header = [
+        "Set",
+        "Method",
+        "F1",
+        "Precision",
+        "Recall",
+        "Steps",
+        "Minutes",
+        "Seeds",
+        "Published F1",
+    ]
     publish("quality.md", "training", header, rows)
     for dataset, series in curves.items():
         chart = line_chart(f"Dev F1 on {dataset}", series)
@@ -89,15 +109,21 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--sets", nargs="*", default=[])
-    parser.add_argument("--methods", nargs="+", default=METHODS, help="methods, or names of configs")
+    parser.add_argument(
+        "--methods", nargs="+", default=METHODS, help="methods, or names of configs"
+    )
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
-    parser.add_argument("--sweep", nargs="+", metavar=("SETTING", "VALUE"), help="stage1.steps 50 200")
+    parser.add_argument(
+        "--sweep", nargs="+", metavar=("SETTING", "VALUE"), help="stage1.steps 50 200"
+    )
     parser.add_argument("--curves", action="store_true", help="also score on dev while training")
     parser.add_argument("--split", choices=["dev", "test"], default="test", help="dev is not kept")
     parser.add_argument("--again", action="store_true", help="replace finished runs")
     parser.add_argument("--device", default="auto")
     chosen = parser.parse_args()
-    settings = [f"{chosen.sweep[0]}={value}" for value in chosen.sweep[1:]] if chosen.sweep else [""]
+    settings = (
+        [f"{chosen.sweep[0]}={value}" for value in chosen.sweep[1:]] if chosen.sweep else [""]
+    )
     for run in itertools.product(chosen.sets, chosen.methods, settings, chosen.seeds):
         measure(chosen, *run)
         write_table_and_curves()

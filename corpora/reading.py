@@ -82,7 +82,9 @@ def _read(files: list[StrPath], options: ReadOptions, tags: TagRule) -> Iterator
 def _detect(suffix: str, head: list[str], options: ReadOptions) -> InputFormat:
     opening = "\n".join(line[:200] for line in head).lstrip()
     if suffix in _BY_SUFFIX:
-        return "json" if _BY_SUFFIX[suffix] == "jsonl" and opening[:1] == "[" else _BY_SUFFIX[suffix]
+        return (
+            "json" if _BY_SUFFIX[suffix] == "jsonl" and opening[:1] == "[" else _BY_SUFFIX[suffix]
+        )
     if _JSON_START.match(opening):
         return "json"
     if conll.looks_like([line[:1000] for line in head]):

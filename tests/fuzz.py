@@ -58,7 +58,7 @@ PARSERS = {
     "json": ("a.jsonl", labels, f"{json.dumps(RECORD)}\n{json.dumps(DOUBT)}\n"),
     "json-array": ("a.json", labels, json.dumps(TASKS, indent=1)),
     "table": ("a.csv", corpus, 'sep=;\nTitle\nid;text\n1;"a\nb"\n'),
-    "terms": ("a.tsv", terms, "My list\nterm\ttype\n'=Oslo\tLOC\n\"a\"\tloc\n"),
+    "terms": ("a.tsv", terms, 'My list\nterm\ttype\n\'=Oslo\tLOC\n"a"\tloc\n'),
     "types": ("a.toml", TypeSet.load, TYPES + "[types.b]\nextends='conll.PER'\n"),
     "json-dump": ("a.json", dump, facts.json_dump([facts.entity(facts.WORLD[i]) for i in (3, -1)])),
     "nt-dump": ("a.nt", dump, facts.n_triples(facts.WORLD[13:15])),

@@ -33,9 +33,10 @@ class _Answer(Struct):
     error: _Error | None = None
 
 
-def search_items(
-    words: str, language: str, limit: int, contact: str | None, api: str
+def search_wikidata(
+    words: str, *, language: str = "en", limit: int = 10, contact: str | None = None, api: str = API
 ) -> list[Item]:
+    """Find the items whose label or alias begins with the words."""
     service.check_url(api)
     parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
     parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}

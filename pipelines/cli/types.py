@@ -39,9 +39,11 @@ def search(
         with Gazetteer(gazetteer) as opened:
             items = opened.search_classes(query, limit)
     else:
-        from gazetteers.wikidata.search import API, search_items
+        from gazetteers.wikidata.search import API, search_wikidata
 
-        items = search_items(query, language, limit, contact, api or API)
+        items = search_wikidata(
+            query, language=language, limit=limit, contact=contact, api=api or API
+        )
     show_table([f"Q{item.id}", item.label or "", item.description or ""] for item in items)
     if not items:
         log.warning("No class is called %r.", query)

@@ -3,10 +3,9 @@ import json
 import pytest
 
 from corpora import BondnerError
-from gazetteers import TypeSet
+from gazetteers import TypeSet, search_wikidata
 from gazetteers.taxonomy import Taxonomy
 from gazetteers.termlists import read_term_table
-from gazetteers.wikidata.search import search_items
 from tests.support.servers import Reply, Server
 
 
@@ -89,7 +88,7 @@ def test_search_waits_out_maxlag(pauses):
         Reply(200, json.dumps({"search": [hit]}).encode()),
     ]
     with Server(lambda request: replies.pop(0)) as server:
-        items = search_items("party", "en", 5, None, server.url)
+        items = search_wikidata("party", api=server.url)
     assert items == [(7278, None, "political party", "a group")]
     assert pauses == [5]
     assert "maxlag=5" in server.requests[0].path
