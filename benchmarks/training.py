@@ -32,7 +32,7 @@ METHODS = ("stage1", "bond", "coca", "robust")
 
 
 def configure(variant: str, setting: str, seed: int) -> TrainingConfig:
-    """`variant` is a method or a config's name; `setting` is empty, or like `stage2.epsilon=0.5`."""
+    """`variant` is a method or a config; `setting` is empty, or like `stage2.epsilon=0.5`."""
     fields = {"method": variant} if variant in METHODS else TrainingConfig.load(variant)
     fields = msgspec.to_builtins(msgspec.convert(fields, TrainingConfig))
     if setting:

@@ -36,7 +36,7 @@ def write_corpus(path: Path, words: int) -> None:
     write_labels((Sentence.from_tokens(own, [Span(0, 1, "X")]) for own in tokens), path)
 
 
-def reference(labels: Path, encoder: Path, steps: int, device: str) -> None:
+def reference(labels: str, encoder: str, steps: int, device: str) -> None:
     """The reference's loop: all padded to 128, all weights trained, the teacher at every step."""
     import torch
     import transformers
@@ -71,7 +71,7 @@ def reference(labels: Path, encoder: Path, steps: int, device: str) -> None:
         torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
-    student.save_pretrained(labels.with_name("reference"))
+    student.save_pretrained(Path(labels).with_name("reference"))
 
 
 def main(arguments: argparse.Namespace, folder: Path) -> None:
@@ -95,7 +95,7 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
 
     if "steps" in arguments.tables:
         fast = ours(20_000, arguments.steps)
-        call = f"reference(Path({str(labels)!r}), Path({str(encoder)!r}), {arguments.steps}, {arguments.device!r})"
+        call = f"reference{(str(labels), str(encoder), arguments.steps, arguments.device)!r}"
         slow = measured(sys.executable, "-c", f"from benchmarks.training_speed import *; {call}")
         costs = {"The reference's loop": slow, "`--method bond`": fast}
         rows = [

@@ -110,4 +110,6 @@ class _Stager:
             # Asking for each member's names finds their rivals.
             for batch in batched(sorted(filter(can_ask, names)), 20_000):
                 cache.resolve(batch, self._types)
-            self._staging.add_store(step, cache.store, [cache.source])
+            self._staging.add_store(
+                step, cache.store, [cache.source._replace(coverage="everything")]
+            )

@@ -46,6 +46,10 @@ def usable_layers(store: Store, types: TypeSet, language: str) -> list[Layer]:
 def _warn_of_gaps(store: Store, layers: list[Layer], types: TypeSet) -> None:
     fetched = {property_id for layer in layers for property_id in layer.source.properties}
     built_for = stored_types(store)
+    if built_for is None and (
+        cut := [x.source.name for x in layers if x.source.coverage == "types"]
+    ):
+        log.warning("%s holds only some types' names from %s.", store.path, ", ".join(cut))
     for name, kind in types.types.items():
         if lacking := [key for key in kind.where if number(key) not in fetched]:
             gap = f"lacks the property {', '.join(lacking)}"

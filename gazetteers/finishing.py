@@ -50,7 +50,7 @@ _DROP_UNUSED = (
 def finish(staging: Path, output: Path, types: TypeSet | None) -> None:
     """Write the gazetteer. With no type set it keeps every named item."""
     store = Store(output, writable=True)
-    run = store.db.conn.execute
+    run = store.connection.execute
     try:
         with store.guarded():
             # The file is renamed into place only when whole, so it needs no journal.
@@ -78,7 +78,7 @@ def stored_types(store: Store) -> TypeSet | None:
 
 
 def _copy_graph(store: Store) -> None:
-    run = store.db.conn.execute
+    run = store.connection.execute
     run("INSERT INTO sources SELECT * FROM staged.sources")
     run("INSERT OR IGNORE INTO asked SELECT * FROM staged.raw_asked")
     run("CREATE TEMP TABLE redirects (item INTEGER PRIMARY KEY, target INTEGER)")
@@ -90,15 +90,15 @@ def _copy_graph(store: Store) -> None:
 
 
 def _copy_wanted(store: Store, types: TypeSet) -> None:
-    run = store.db.conn.execute
+    run = store.connection.execute
     run("CREATE TEMP TABLE roles (id INTEGER PRIMARY KEY, wanted INTEGER)")
-    store.db.conn.executemany("REPLACE INTO roles VALUES (?, ?)", _roles(store, types))
+    store.connection.executemany("REPLACE INTO roles VALUES (?, ?)", _roles(store, types))
     run(_COPY_NAMES.format(_WANTED_NAMES))
     run(_COPY_RIVALS)
     for statement in _DROP_UNUSED:
         run(statement)
-    run("UPDATE sources SET coverage = 'types' WHERE term_types = '[]'")
-    run("DELETE FROM asked")
+    run("UPDATE sources SET coverage = 'types' WHERE coverage = 'everything' AND term_types = '[]'")
+    run("DELETE FROM asked WHERE source NOT IN (SELECT id FROM sources WHERE coverage = 'asked')")
     # The lists themselves are in the file now.
     kept = {name: replace(kind, terms=()) for name, kind in types.types.items()}
     store.set_meta("types", msgspec.json.encode(replace(types, types=kept, path=None)).decode())

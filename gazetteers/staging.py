@@ -27,10 +27,10 @@ class Staging:
         if self.store.meta("plan") != plan:
             with self.store.transaction():
                 for table in ("meta", "sources"):
-                    self.store.db.conn.execute(f"DELETE FROM {table}")
+                    self.store.connection.execute(f"DELETE FROM {table}")
                 for table, columns in COLUMNS.items():
-                    self.store.db.conn.execute(f"DROP TABLE IF EXISTS {RAW}{table}")
-                    self.store.db.conn.execute(f"CREATE TABLE {RAW}{table} ({columns})")
+                    self.store.connection.execute(f"DROP TABLE IF EXISTS {RAW}{table}")
+                    self.store.connection.execute(f"CREATE TABLE {RAW}{table} ({columns})")
                 self.store.set_meta("plan", plan)
         else:
             log.info("Resuming the build in %s.", path)
@@ -97,7 +97,7 @@ def _exclusive(path: Path) -> Store:
     try:
         store = Store(path, writable=True, patience=0)
         with store.guarded():
-            store.db.conn.execute("PRAGMA locking_mode = EXCLUSIVE")
+            store.connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         with store.transaction():
             store.set_meta("opened", "")
     except BondnerError as error:

@@ -6,13 +6,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from corpora import BondnerError
 from gazetteers.model import Item, Name, Rows
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"bNER")
@@ -26,10 +28,8 @@ COLUMNS = {
     "items": "id, sitelinks, label, description, source",
     "asked": "question, subject, source",
 }
-_SCHEMA = (
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    """CREATE TABLE sources (id INTEGER PRIMARY KEY, name TEXT, origin TEXT, language TEXT,
-        date TEXT, coverage TEXT, properties TEXT, term_types TEXT)""",
+# Each of these is its own index, which halves the file.
+_LARGE_TABLES = (
     """CREATE TABLE names (key TEXT, name TEXT, item INTEGER, kind INTEGER, type TEXT,
         source INTEGER, PRIMARY KEY (key, name, item, kind, type, source)) WITHOUT ROWID""",
     """CREATE TABLE facts (item INTEGER, property INTEGER, value INTEGER, source INTEGER,
@@ -70,14 +70,20 @@ class Store:
         with self.guarded():
             # Even a reader asks for write access: it may have to roll back a killed writer.
             uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
-            connection = sqlite3.connect(uri, patience, isolation_level=None, uri=True)
-            self.db = Database(connection, execute_plugins=False)
+            self.connection = sqlite3.connect(uri, patience, isolation_level=None, uri=True)
             if writable and not self.db.table_names():
                 self._create()
             self._check_format()
 
+    @cached_property
+    def db(self) -> "Database":
+        """Only writers need sqlite-utils, which is slow to import where pandas is installed."""
+        from sqlite_utils import Database
+
+        return Database(self.connection, execute_plugins=False)
+
     def close(self) -> None:
-        self.db.close()
+        self.connection.close()
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -99,8 +105,8 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Write all or nothing. The lock is taken at once, so that two writers queue."""
-        with self.guarded(), self.db.conn:
-            self.db.conn.execute("BEGIN IMMEDIATE")
+        with self.guarded(), self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
             yield
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
@@ -110,13 +116,13 @@ class Store:
             for value in parameters
         ]
         with self.guarded():
-            yield from self.db.conn.execute(sql, bound)
+            yield from self.connection.execute(sql, bound)
 
     def meta(self, key: str) -> str | None:
         return next(self.query("SELECT value FROM meta WHERE key = ?", key), [None])[0]
 
     def set_meta(self, key: str, value: str) -> None:
-        self.db.conn.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+        self.db.table("meta").insert({"key": key, "value": value}, replace=True)
 
     def sources(self) -> list[Source]:
         return [
@@ -126,9 +132,9 @@ class Store:
 
     def put_source(self, source: Source) -> Source:
         """Add a source, or update the one with its id."""
-        values = [source.id or None, *source[1:-2], *map(json.dumps, source[-2:])]
-        cursor = self.db.conn.execute("REPLACE INTO sources VALUES (?,?,?,?,?,?,?,?)", values)
-        return source._replace(id=cursor.lastrowid or 0)
+        source = source._replace(id=source.id or 1 + len(self.sources()))
+        self.db.table("sources").insert(source._asdict(), replace=True)
+        return source
 
     def add(self, source: Source, rows: Rows, prefix: str = "") -> None:
         for table in ("names", "facts", "items"):
@@ -139,7 +145,7 @@ class Store:
     ) -> None:
         blanks = "?," * COLUMNS[table].count(",")
         sql = f"INSERT OR IGNORE INTO {prefix}{table} VALUES ({blanks} {source.id:d})"
-        self.db.conn.executemany(sql, rows)
+        self.connection.executemany(sql, rows)
 
     def names(self, keys: Collection[str], source: Source) -> list[Name]:
         sql = f"SELECT key, name, item, kind, type FROM names WHERE key {_ANY_OF} AND source = ?"
@@ -175,10 +181,13 @@ class Store:
     def _create(self) -> None:
         with self.transaction():
             if not self.db.table_names():  # Another process may have come first.
-                for statement in _SCHEMA:
-                    self.db.conn.execute(statement)
-                self.db.conn.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                self.db.conn.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                self.db.table("meta").create({"key": str, "value": str}, pk="key")
+                columns: dict[str, Any] = {**dict.fromkeys(Source._fields, str), "id": int}
+                self.db.table("sources").create(columns, pk="id")
+                for statement in _LARGE_TABLES:
+                    self.connection.execute(statement)
+                self.connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self.connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _check_format(self) -> None:
         if next(self.query("PRAGMA application_id"))[0] != _APPLICATION_ID:

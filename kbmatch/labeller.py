@@ -144,14 +144,19 @@ class Labeller:
 
     def _model(self) -> str | None:
         options = self._options
-        only_anywhere = all(layer.source.term_types for layer in self._knowledge.layers) and all(
-            kind.match != "candidates" for kind in self.types.types.values()
-        )
-        usual = "shape" if only_anywhere and not options.spacy_model else "pos"
+        usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
         if (options.candidates or usual) == "shape":
             return None
         name = options.spacy_model or usual_model(options.language)
         return find_model(name, offline=options.wikidata.offline)
+
+    def _has_names_for_candidates(self) -> bool:
+        has_items = any(not layer.source.term_types for layer in self._knowledge.layers)
+        return any(
+            kind.match == "candidates"
+            or (has_items and kind.match is None and (kind.selects_items or kind.demonyms))
+            for kind in self.types.types.values()
+        )
 
     def _resolve(self, spool: Spool) -> None:
         """Ask Wikidata about every candidate, from this process alone."""

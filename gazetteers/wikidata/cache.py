@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from corpora.errors import log
 from corpora.progress import progress
 from gazetteers.keys import name_key, tidy
 from gazetteers.lexicon import NAME_QUESTION, Layer
@@ -121,6 +122,9 @@ class WikidataCache:
 
         if source := stored():
             return source
+        if self.offline and (others := self.store.sources()):
+            held = ", ".join(f"{other.origin} ({other.language})" for other in others)
+            log.warning("The cache has nothing for this --endpoint and --language, only %s.", held)
         with self.store.transaction():
             new = Source.new(NAME, endpoint, self.language, "asked")
             return stored() or self.store.put_source(new)

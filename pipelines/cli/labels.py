@@ -1,6 +1,9 @@
 """Commands that make, inspect and convert labels."""
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +38,8 @@ def label(
 
     Example: bondner label corpus.txt --kb wikidata --kb builtin -o labels.jsonl
     """
-    pipelines.label(corpus, output, options, reading=reading, ray=ray)
+    with _without_torch(options):
+        pipelines.label(corpus, output, options, reading=reading, ray=ray)
 
 
 @app.command()
@@ -49,7 +53,7 @@ def explain(
     """
     from kbmatch import Labeller
 
-    with Labeller(options) as labeller:
+    with _without_torch(options), Labeller(options) as labeller:
         explanations = labeller.explain(text.encode(errors="replace").decode())
     for found in explanations:
         verdict = f"{found.outcome} {' or '.join(found.types)}".strip()
@@ -115,6 +119,19 @@ def convert(
     Example: bondner convert labels.jsonl train.spacy
     """
     pipelines.convert(labels, Output(output, format, markers), reading=reading)
+
+
+@contextmanager
+def _without_torch(options: "LabelOptions") -> Iterator[None]:
+    """spaCy imports torch if it can, which takes seconds. Its usual models do not need it."""
+    if options.spacy_model or "torch" in sys.modules:
+        yield
+        return
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["torch"]
 
 
 def _figures(score: Score) -> dict[str, float]:

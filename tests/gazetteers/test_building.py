@@ -217,3 +217,11 @@ def test_a_corrupt_foreign_or_newer_file_is_named(write, dump, found):
         newer.execute("PRAGMA user_version = 99")
     with pytest.raises(BondnerError, match=r"format 99.*Upgrade"):
         found(TEXT, "a.db")
+
+
+def test_a_cache_built_into_a_gazetteer_still_knows_what_it_never_asked(found, labelled, wikidata):
+    found("in Oslo or Zembla", "wikidata", wikidata=wikidata)
+    path = build_gazetteer("a.db", [wikidata.cache], TypeSet.load("conll"))
+    (sentence,) = labelled("in Oslo, Zembla or Norway", path)
+    assert [span.qid for span in sentence.spans] == ["Q1001"]
+    assert [doubt.reason for doubt in sentence.undecided] == ["unknown name", "not in the cache"]

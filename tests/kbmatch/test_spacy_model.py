@@ -8,8 +8,9 @@ from kbmatch import spacy_model
 CONDA = """#!/bin/sh
 for prefix; do :; done
 echo "$@" > "$BONDNER_CACHE_DIR/arguments"
-mkdir -p "$prefix/lib/absent_model/absent_model-3.8.0"
-touch "$prefix/lib/absent_model/__init__.py" "$prefix/lib/absent_model/absent_model-3.8.0/config.cfg"
+package="$prefix/lib/absent_model"
+mkdir -p "$package/absent_model-3.8.0"
+touch "$package/__init__.py" "$package/absent_model-3.8.0/config.cfg"
 """
 
 

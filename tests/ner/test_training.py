@@ -216,7 +216,8 @@ import os, pathlib, ner.training, pipelines.cli
 class Loop(ner.training.Loop):
     def run(self, *arguments):
         super().run(*arguments)
-        seen = self.calibration.thresholds.tolist(), sum(w.sum() for w in self.student.weights.values())
+        total = sum(w.sum() for w in self.student.weights.values()).item()
+        seen = self.calibration.thresholds.tolist(), total
         pathlib.Path("rank" + os.environ["RANK"]).write_text(repr(seen))
 ner.training.Loop = Loop
 pipelines.train("labels.jsonl", "model", ner.TrainingConfig("coca", {encoder!r}), device="cpu")
