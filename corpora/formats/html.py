@@ -19,7 +19,7 @@ mark a { color: inherit }
 
 def hue(label: str) -> int:
     """Give a type the same colour on every page."""
-    return zlib.crc32(label.encode()) * 137 % 360
+    return zlib.crc32(label.encode()) * 41 % 360
 
 
 def highlighted(sentence: Sentence) -> str:

@@ -45,7 +45,7 @@ def to_record(record: dict[str, Any]) -> dict[str, Any]:
         if isinstance(version, _Annotation) and not version.was_cancelled
     ]
     results = versions[-1].result if versions else []
-    found = [msgspec.convert(r.value, _Labels) for r in results if r.type == "labels"]
+    found = [msgspec.convert(r.value, _Labels, strict=False) for r in results if r.type == "labels"]
     spans = [{"start": s.start, "end": s.end, "label": s.labels[0]} for s in found]
     return {**task.data, "spans": spans}
 

@@ -1,6 +1,7 @@
 """A JSON record as a document or a sentence: shared by JSONL and the JSON arrays."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -24,7 +25,7 @@ _TAG_KEYS = ("ner_tags", "tags", "labels")
 
 
 class _Place(Struct):
-    doc: int | str | None = None
+    doc: int | float | str | None = None
     offset: int = 0
 
 
@@ -57,11 +58,15 @@ def to_passage(record: object, source: Source, line: int) -> Passage:
         raise ValueError(f'the record needs a string "text" or a list "tokens"; it has {keys}')
     if isinstance(fields.get("id"), int | str):
         fields.setdefault("doc", fields["id"])
-    place = msgspec.convert(fields, _Place)
+    place = msgspec.convert(fields, _Place, strict=False)
     doc = next(source.doc_numbers) if place.doc is None else place.doc
+    if isinstance(doc, float):
+        doc = int(doc) if doc.is_integer() else str(doc)
     if tokens is None and source.tags == "ignore":
         return Document(str(text), doc, place.offset)
-    labels = _Labels() if source.tags == "ignore" else msgspec.convert(fields, _Labels)
+    labels = (
+        _Labels() if source.tags == "ignore" else msgspec.convert(fields, _Labels, strict=False)
+    )
     if tokens is None:
         sentence = _tokenised_at(str(text), [*(labels.spans or ()), *(labels.undecided or ())])
     else:
@@ -140,4 +145,7 @@ def _in_tokens(sentence: Sentence, span: Any) -> Any:
         covered = sentence.text[span.start : span.end]
         if sentence.text_of(moved).strip() == covered.strip():
             return moved
-    raise ValueError(f"the span {span.start}-{span.end} does not lie on whole tokens of the text")
+    cause = f"the span {span.start}-{span.end} does not lie on whole tokens of the text"
+    if not unicodedata.is_normalized("NFC", sentence.text):
+        cause += ". Its accents are decomposed; were the offsets counted before that?"
+    raise ValueError(cause)

@@ -1,9 +1,12 @@
 """A dump as blocks of whole lines, parsed on every core."""
 
 import codecs
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+
+import msgspec
 
 from corpora.decoding import refuse_other_than_text
 from corpora.errors import input_error
@@ -15,6 +18,8 @@ from gazetteers.model import Rows
 
 BLOCK_BYTES = 1 << 22
 MAX_LINE_BYTES = 100_000_000
+# An answer of the API, indented JSON, or an array on one line.
+_ONE_DOCUMENT = re.compile(rb'\s*(\{\s*"entities"|\[?\s*\{[ \r]*\n|\[[ ]*\{)')
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,10 @@ def read_dump(
         cause = "not a Wikidata dump in JSON or N-Triples, as UTF-8" if opening else "it is empty"
         raise input_error(name, None, cause)
     factory = _ParserFactory(opening in b"[{", language, properties)
-    lines = _whole_lines(chain([head], blocks), name, start.bytes, is_array=opening == b"[")
+    blocks = chain([head], blocks)
+    if _ONE_DOCUMENT.match(head):
+        blocks, opening = _an_entity_a_line(blocks, name), b"{"
+    lines = _whole_lines(blocks, name, start.bytes, is_array=opening == b"[")
     position = start
     try:
         for rows, size in Processes(jobs)(factory, lines):
@@ -70,6 +78,22 @@ def read_dump(
     except BadLineError as error:
         index, cause = error.args
         raise input_error(name, position.lines + index + 1, cause) from None
+
+
+def _an_entity_a_line(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    content = bytearray()
+    for block in blocks:
+        content += block
+        if len(content) > MAX_LINE_BYTES:
+            raise input_error(name, None, "a dump this large must have one entity a line")
+    try:
+        document = msgspec.json.decode(content)
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise input_error(name, None, f"the JSON is truncated or malformed ({error})") from None
+    if isinstance(document, dict):
+        entities = document.get("entities")
+        document = list(entities.values()) if isinstance(entities, dict) else [document]
+    yield b"".join(msgspec.json.encode(entity) + b"\n" for entity in document)
 
 
 def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) -> Iterator[bytes]:

@@ -2,14 +2,15 @@
 
 import time
 from itertools import islice
+from typing import Annotated
 
 import msgspec
 import requests
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from corpora import BondnerError
-from gazetteers.model import Item
-from gazetteers.wikidata import queries, service
+from gazetteers.model import Item, number
+from gazetteers.wikidata import service
 
 API = "https://www.wikidata.org/w/api.php"
 _ATTEMPTS = 3
@@ -18,7 +19,7 @@ _MOST_BLOCKS = 1_000
 
 
 class _Hit(Struct):
-    id: str
+    id: Annotated[str, Meta(pattern=r"^Q[0-9]{1,15}$")]
     label: str | None = None
     description: str | None = None
 
@@ -41,7 +42,9 @@ def search_wikidata(
     parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
     parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
     headers = {"User-Agent": service.user_agent(contact)}
-    for attempt in range(1, _ATTEMPTS + 1):
+    attempt = 0
+    while True:
+        attempt += 1
         try:
             with requests.get(
                 api, parameters, headers=headers, timeout=(4, 30), stream=True
@@ -53,15 +56,10 @@ def search_wikidata(
             raise service.refusal(api)
         answer = _decoded(body, got.status_code)
         if (error := answer.error) is None:
-            ids = (
-                queries.item_number(f"http://www.wikidata.org/entity/{h.id}") for h in answer.search
-            )
-            hits = zip(ids, answer.search, strict=True)
-            return [Item(item, None, hit.label, hit.description) for item, hit in hits if item]
+            return [Item(number(h.id), None, h.label, h.description) for h in answer.search]
         if error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
-            break
+            raise BondnerError(f"{api} gave no result ({error.code}: {error.info[:200]})")
         time.sleep(service.seconds_to_wait(got.headers.get("Retry-After", "5"), api))
-    raise BondnerError(f"{api} gave no result ({error.code}: {error.info[:200]})")
 
 
 def _decoded(body: bytes, status: int) -> _Answer:

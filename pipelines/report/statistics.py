@@ -39,7 +39,7 @@ class LabelStatistics:
         self.sources = Counter[tuple[str, str]]()
         self.names = Counter[tuple[str, str]]()
         self.undecided = Counter[tuple[str, str]]()
-        self.sample = Sample(25)
+        self.sample = Sample(12)
         self._rejected = Counter[tuple[str, str]]()
         self._plain_words = Counter[str]()
 

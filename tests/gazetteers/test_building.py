@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import os
 import sqlite3
 from contextlib import closing
@@ -70,6 +71,13 @@ def test_a_type_set_that_needs_more_is_told(write, dump, found, caplog):
     assert "names of city" not in caplog.text
     with pytest.raises(BondnerError, match="holds names in en, not in de"):
         found("in Wien", path, language="de")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_small_extract_may_be_one_json_document(write, found, indent):
+    entities = list(map(facts.entity, facts.WORLD))
+    for document in (entities, {"entities": {entity["id"]: entity for entity in entities}}):
+        assert found(TEXT, write("d.json", json.dumps(document, indent=indent))) == RIGHT
 
 
 def test_only_the_best_rank_counts(write, found):

@@ -55,6 +55,7 @@ def test_term_lists_lie_relative_to_the_type_set(write, found):
     ("name", "content"),
     [
         ("t.tsv", "Oslo\tLOC\nAda Quill\tPER\n"),
+        ("t.tsv", "My list\n\nOslo\tLOC.\tx\nAda Quill\x00\tPER\ty\n"),
         ("t.tsv", "LOC\tOslo\n\nPER\tAda  Quill"),
         ("t.csv", "My list\nType;Term;Note\nloc;Oslo;x\n;;\nPer;Ada\u00a0Quill;y\n"),
         ("t.csv", 'name,label\r\nOslo , LOC\r\n"Ada\nQuill",PER\r\n'.encode("utf-16")),
