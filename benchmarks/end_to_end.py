@@ -28,12 +28,13 @@ def measure(name: str, data: Path, endpoint: str, split: str) -> None:
     # `run` reads only the words of a CoNLL file, never its tags.
     model = pipelines.run([folder / f"{part}.conll" for part in parts], work, options, force=True)
     gold = folder / f"{split}.conll"
-    pipelines.label(gold, work / "labelled.conll", options)
-    pipelines.predict(model, gold, work / "predicted.conll")
+    labelled, predicted = work / f"{split}-labelled.conll", work / f"{split}-predicted.conll"
+    pipelines.label(gold, labelled, options)
+    pipelines.predict(model, gold, predicted)
     manifest = read_manifest(model)
     figures = {
-        "labeller": percentages(pipelines.evaluate(gold, work / "labelled.conll")),
-        "tagger": percentages(pipelines.evaluate(gold, work / "predicted.conll")),
+        "labeller": percentages(pipelines.evaluate(gold, labelled)),
+        "tagger": percentages(pipelines.evaluate(gold, predicted)),
         "steps": manifest.steps,
     }
     print(name, split, figures, f"{manifest.seconds / 60:.0f} min")

@@ -14,6 +14,7 @@ def line_chart(title: str, series: Mapping[str, Points]) -> str:
     last_step = max(x for points in series.values() for x, _ in points) or 1
     values = [y for points in series.values() for _, y in points]
     low, high = min(values), max(values)
+    low = 0 if low < high / 4 else low
     high = high if high > low else low + 1
 
     def place(x: float, y: float) -> tuple[float, float]:

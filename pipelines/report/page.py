@@ -1,6 +1,7 @@
 """Rendering the report."""
 
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -44,7 +45,12 @@ def write_report(
         for sentence in sentences:
             statistics.add(sentence)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"highlighted": html.highlighted, "colour": _colour, "n": "{:,}".format}
+    hues = html.Hues()
+    environment.filters |= {
+        "highlighted": partial(html.highlighted, hues=hues),
+        "colour": partial(_colour, hues=hues),
+        "n": "{:,}".format,
+    }
     template = (files("pipelines.report") / "page.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         name=Path(display_name(labels)).name,
@@ -58,8 +64,8 @@ def write_report(
         out.write(page)
 
 
-def _colour(label: str) -> str:
-    return {MISSED: "#e4e4e4", BOUNDARY: "#b5b5b5"}.get(label) or f"hsl({html.hue(label)} 70% 76%)"
+def _colour(label: str, hues: html.Hues) -> str:
+    return {MISSED: "#e4e4e4", BOUNDARY: "#b5b5b5"}.get(label) or f"hsl({hues[label]} 70% 76%)"
 
 
 def _training_charts(log: Path) -> list[str]:
