@@ -25,7 +25,7 @@ from kbmatch.context import Context, Settled
 from kbmatch.explaining import Explanation, explanations
 from kbmatch.language import language_of
 from kbmatch.mentions import with_mentions
-from kbmatch.spacy_model import find_model, usual_model
+from kbmatch.spacy_model import find_model, model_at_hand, usual_model
 from kbmatch.spool import Spool
 from kbmatch.workers import MatchingPass, TaggingPass
 
@@ -140,7 +140,10 @@ class Labeller:
         if knowledge.cache:
             self._resolve(spool)
         undecided = set(filter(spool.phrases.may_occur, self._undecided))
-        return MatchingPass(language, self.types, knowledge.layers, spool.usage, keys, undecided)
+        is_tagger_optional = not (tagging.model or self._options.candidates)
+        spare = model_at_hand(language) if is_tagger_optional else None
+        layers = knowledge.layers
+        return MatchingPass(language, self.types, layers, spool.usage, keys, undecided, spare)
 
     def _model(self) -> str | None:
         options = self._options

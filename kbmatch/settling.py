@@ -28,6 +28,7 @@ class Settlement:
         self._known: dict[int, tuple[int, Verdict]] = {}
         self._taken = [False] * len(line.words)
         self._displaced: set[int] = set()
+        self._settled: dict[Extent, list[Mention]] = {}
 
     def mentions(self) -> list[Mention]:
         found = list(self._choose_longest())
@@ -60,14 +61,12 @@ class Settlement:
     def _has_needless_edge(self, start: int, end: int, verdict: Verdict) -> bool:
         """An alias that only adds an article, title or possessive gives way to the bare name."""
         first, last = self._line.words[start], self._line.words[end - 1]
-        if verdict.is_alias and (
-            first in self._finder.language.articles or self._rules.is_title(first)
-        ):
+        is_prefix = first in self._finder.language.articles or self._rules.is_title(first)
+        if verdict.is_alias and is_prefix:
             return self._meaning_of(start + 1, end).verdict is not None
-        is_stop = last == "." and end - start > 1
-        return is_stop or (
-            last in ("'s", "'") and self._is_labelled(start, end - 1) and verdict.is_alias
-        )
+        if verdict.is_alias and last in ("'s", "'"):
+            return self._is_labelled(start, end - 1)
+        return last == "." and end - start > 1
 
     def _is_labelled(self, start: int, end: int) -> bool:
         verdict = self._meaning_of(start, end).verdict
@@ -85,7 +84,12 @@ class Settlement:
         return regions
 
     def _settle(self, start: int, end: int) -> list[Mention]:
-        start, end = self._trimmed(start, end)
+        """Remember each result: trying every split of "A of B of C" is otherwise exponential."""
+        if (start, end) not in self._settled:
+            self._settled[start, end] = self._first_reading(*self._trimmed(start, end))
+        return self._settled[start, end]
+
+    def _first_reading(self, start: int, end: int) -> list[Mention]:
         if start >= end:
             return []
         if end - start > _MAX_RUN_TOKENS:
@@ -196,11 +200,8 @@ class Settlement:
         """Known names that fill a run stand, unless each is a single word that might mislead."""
         tiles = [(i, *self._known[i]) for i in range(start, end) if i in self._known]
         filled = all(self._is_accounted_for(index) for index in range(start, end))
-        if (
-            not tiles
-            or not filled
-            or any(verdict.outcome is Outcome.UNDECIDED for _, _, verdict in tiles)
-        ):
+        decided = all(verdict.outcome is not Outcome.UNDECIDED for _, _, verdict in tiles)
+        if not (tiles and filled and decided):
             return []
         all_listed = all(verdict.is_term for _, _, verdict in tiles)
         parted = all(a[1] < b[0] for a, b in pairwise(tiles))

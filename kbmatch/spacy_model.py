@@ -1,13 +1,12 @@
 """Finding a spaCy model, and fetching it from its makers' own channels on first use."""
 
-import importlib
-import importlib.util
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from corpora import BondnerError
@@ -27,7 +26,7 @@ def usual_model(language: str) -> str:
 
 def find_model(name: str, *, offline: bool) -> str:
     """Give what `spacy.load` needs. Only the English default is fetched unasked."""
-    if Path(name).is_dir() or (name.isidentifier() and importlib.util.find_spec(name)):
+    if Path(name).is_dir() or (name.isidentifier() and find_spec(name)):
         return name
     series = ".".join(metadata.version("spacy").split(".")[:2])
     folder = cache_folder() / f"spacy-{series}"
@@ -41,6 +40,14 @@ def find_model(name: str, *, offline: bool) -> str:
         f"the spaCy model {name} is not installed{forbidden}. "
         f"Run `python -m spacy download {name}`, or pass --candidates shape"
     )
+
+
+def model_at_hand(language: str) -> str | None:
+    """Give the language's usual model if spaCy and it are installed. Nothing is fetched."""
+    try:
+        return find_model(usual_model(language), offline=True) if find_spec("spacy") else None
+    except BondnerError:
+        return None
 
 
 def fetch_model(name: str, folder: Path) -> None:
@@ -92,7 +99,7 @@ def _data_folder(folder: Path, name: str) -> Path | None:
 if __name__ == "__main__":  # The Makefile installs the model into the virtual environment.
     import sysconfig
 
-    if not importlib.util.find_spec(ENGLISH):
+    if not find_spec(ENGLISH):
         try:
             fetch_model(ENGLISH, Path(sysconfig.get_path("purelib")))
         except BondnerError as failure:

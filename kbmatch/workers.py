@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from corpora import Sentence
 from corpora.sentences import Passage
 from gazetteers.lexicon import Layer, Lexicon
 from gazetteers.typesets import TypeSet
-from kbmatch.candidates import Extent, Finder, Line
+from kbmatch.candidates import Extent, Finder, Line, Look
 from kbmatch.context import Settled
 from kbmatch.deciding import UNKNOWN, Decider, Meaning, Query, Verdict
 from kbmatch.language import language_of
@@ -56,6 +57,8 @@ class MatchingPass:
     usage: Usage
     anywhere_keys: set[str]
     undecided_keys: set[str]
+    spare_model: str | None
+    """Where the corpus was not tagged, a model for the few sentences that need one."""
 
     def __call__(self) -> "Matcher":
         return Matcher(self)
@@ -70,10 +73,11 @@ class Matcher:
         self._terms = TermScanner(plan.anywhere_keys)
         self._undecided = TermScanner(plan.undecided_keys)
         self._patterns = PatternScanner(plan.types)
+        self._spare_model = plan.spare_model
         self._has_cache = any(layer.source.coverage == "asked" for layer in plan.layers)
 
     def __call__(self, chunk: Tagged) -> list[Settled]:
-        lines = list(map(self._finder.read, chunk.sentences, chunk.pos))
+        lines = list(map(self._read, chunk.sentences, chunk.pos))
         queries = list(map(self._queries, lines))
         meanings = self.decider.look_up({query for own in queries for query in own.values()})
         return [
@@ -83,6 +87,19 @@ class Matcher:
             )
             for line, own in zip(lines, queries, strict=True)
         ]
+
+    @cached_property
+    def _spare_tagger(self) -> PosTagger:
+        return PosTagger(self._spare_model)
+
+    def _read(self, sentence: Sentence, pos: str) -> Line:
+        """Before a listed term, capitals cannot tell "Visit Oslo" from "New York"; tags can."""
+        line = self._finder.read(sentence, pos)
+        if self._spare_model and line.looks[:2] == [Look.NAME] * 2 and sentence.tokens[1].istitle():
+            starts = {start for start, _ in self._terms.scan(sentence.tokens)}
+            if 1 in starts and 0 not in starts:
+                return self._finder.read(sentence, *self._spare_tagger.tag([sentence.tokens]))
+        return line
 
     def _queries(self, line: Line) -> dict[Extent, Query]:
         anywhere = dict.fromkeys(self._terms.scan(line.sentence.tokens), False)

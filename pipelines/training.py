@@ -1,16 +1,14 @@
 """A label file to a model folder."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 import ner
-from corpora import BondnerError, ReadOptions, Sentence
-from corpora.errors import log
+from corpora import ReadOptions, Sentence
 from corpora.reading import Paths, corpus_files
 from corpora.streams import StrPath
 from kbmatch.doubts import mark_doubts
-from kbmatch.spacy_model import find_model, usual_model
+from kbmatch.spacy_model import model_at_hand
 from ner import TrainingConfig
 from ner.folder import refuse_overwriting_model
 from pipelines.files import labels_in
@@ -35,7 +33,8 @@ def train(
     held_out = list(labels_in(dev, reading)) if dev else []
     refuse_overwriting_model(Path(output), force or resume)
     if config.method == "robust":
-        sentences = mark_doubts(sentences, language, _tagger_at_hand(language))
+        # Training fetches no spaCy model: a GPU host may have neither spaCy nor a network.
+        sentences = mark_doubts(sentences, language, model_at_hand(language))
     return ner.train(
         sentences,
         output,
@@ -46,14 +45,3 @@ def train(
         force=force,
         stage_one_cache=stage_one_cache,
     )
-
-
-def _tagger_at_hand(language: str) -> str | None:
-    """Training fetches no spaCy model: a GPU host may have neither spaCy nor a network."""
-    try:
-        if find_spec("spacy"):
-            return find_model(usual_model(language), offline=True)
-    except (BondnerError, ImportError, ValueError):
-        pass
-    log.info("No spaCy model is at hand, so doubtful words are told by their shape.")
-    return None

@@ -71,6 +71,13 @@ def test_spelling(found, terms, listing, text, expected):
     assert found(text, terms(listing)) == expected
 
 
+def test_a_term_list_calls_the_tagger_only_where_capitals_cannot_tell(found, terms):
+    listed = terms("Oslo=LOC; York=LOC")
+    assert found("Please come. Explore Oslo now. New York is far.", listed, candidates=None) == [
+        "Oslo/LOC"
+    ]
+
+
 def test_decomposed_accents_match(found, terms):
     name = unicodedata.normalize("NFD", "Bogotá")
     assert found(f"We flew to {name}.", terms("Bogotá=LOC")) == [f"{name}/LOC"]
