@@ -38,4 +38,6 @@ def spelling(name: str) -> str:
 
 def tidy(name: str) -> str:
     """Write a name as a knowledge base would: composed, plain and singly spaced."""
-    return " ".join(unicodedata.normalize("NFC", plain(name)).split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", plain(name))
+    return " ".join(name.split())

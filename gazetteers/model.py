@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 INSTANCE_OF = 31
 SUBCLASS_OF = 279
@@ -57,6 +57,12 @@ class Rows:
     names: list[Name] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave a worker as plain tuples, which pickle several times as fast and insert alike."""
+        return Rows, tuple(
+            list(map(tuple, table)) for table in (self.names, self.facts, self.items)
+        )
 
 
 def qid(item: int) -> str | None:

@@ -15,6 +15,7 @@ from gazetteers.model import Name, Rows
 from gazetteers.sources import SourceSpec
 from gazetteers.store import COLUMNS, Source, Store
 
+BLOCKS_A_COMMIT = 32
 RAW = "raw_"
 """The prefix of the staged tables. They have no index, since appending is far faster."""
 
@@ -58,9 +59,11 @@ class Staging:
         parsed = read_dump(blocks, display_name(path), self._language, properties, last, jobs)
         with progress(f"Reading {spec.name}", "lines") as advance:
             advance(last.lines)
-            for rows, position in parsed:
+            for group in batched(parsed, BLOCKS_A_COMMIT):
+                position = group[-1][1]
                 with store.transaction():
-                    store.add(source, rows, RAW)
+                    for rows, _ in group:
+                        store.add(source, rows, RAW)
                     store.set_meta(key, json.dumps([source_id, *astuple(position)]))
                 advance(position.lines - last.lines)
                 last = position

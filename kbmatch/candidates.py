@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import compress, count
 
 from corpora import Sentence
 from gazetteers.keys import tidy
@@ -75,9 +76,7 @@ class Finder:
     def spans(self, line: Line) -> Iterator[Extent]:
         """Give every short span of name-like words, with a few small words between them."""
         looks, words = line.looks, line.words
-        for start, first in enumerate(looks):
-            if not first:
-                continue
+        for start in compress(count(), looks):
             strongest, capitals, links = Look.PLAIN, 0, 0
             for index in range(start, min(len(looks), start + MAX_NAME_TOKENS)):
                 if looks[index]:

@@ -35,9 +35,12 @@ class Segmenter:
         import spacy
 
         try:
-            return spacy.blank(self._language.partition("-")[0])
+            nlp = spacy.blank(self._language.partition("-")[0])
         except ImportError:
-            return spacy.blank("xx")
+            nlp = spacy.blank("xx")
+        # Working out each new word's other attributes takes half of the tokenizer's time.
+        nlp.vocab.lex_attr_getters = {spacy.attrs.IS_SPACE: str.isspace}
+        return nlp
 
     def sentences(self, passages: Iterable[Passage]) -> Iterator[Sentence]:
         for passage in passages:

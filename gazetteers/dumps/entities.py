@@ -56,8 +56,8 @@ class EntityParser:
 
     def parse(self, block: bytes) -> Rows:
         rows = Rows()
-        for index, line in enumerate(block.split(b"\n")):
-            if line := line.strip(b"[], \r\t"):
+        for index, line in enumerate(_bare_lines(block)):
+            if line:
                 try:
                     entity = self._decoder.decode(line)
                     if _ITEM_ID.fullmatch(entity.id):
@@ -74,7 +74,7 @@ class EntityParser:
                 add_name(rows, item, alias.value, NameKind.ALIAS)
         is_class = False
         for property_id, statements in zip(self._properties, _fields(entity.claims), strict=False):
-            for value in _best_values(statements or ()):
+            for value in _best_values(statements) if statements else ():
                 if property_id in NAME_PROPERTIES:
                     if value.text and value.language in self._languages:
                         add_name(rows, item, value.text, NAME_PROPERTIES[property_id])
@@ -85,6 +85,17 @@ class EntityParser:
         if entity.sitelinks or description:
             text = description.value if description else None
             rows.items.append(Item(item, len(entity.sitelinks) or None, None, text))
+
+
+def _bare_lines(block: bytes) -> Iterator[memoryview]:
+    """Give each line without the array's punctuation, and without copying it."""
+    view, start = memoryview(block), 0
+    while start < len(block):
+        stop = end = found if (found := block.find(b"\n", start)) >= 0 else len(block)
+        while start < end and block[end - 1] in b"[], \r\t":
+            end -= 1
+        yield view[start:end]
+        start = stop + 1
 
 
 def _some_keys(keys: Iterable[str], kind: Any) -> Any:

@@ -16,4 +16,4 @@ def add_name(rows: Rows, item: int, text: str, kind: NameKind) -> None:
     if len(text) > MAX_NAME_CHARACTERS:
         raise ValueError(f"a name is longer than the limit of {MAX_NAME_CHARACTERS:,} characters")
     if name := tidy(text):
-        rows.names.append(Name(name_key(name), name, item, kind.value))
+        rows.names.append(Name(name_key(name), name, item, int(kind)))

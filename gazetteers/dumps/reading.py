@@ -16,7 +16,7 @@ from gazetteers.dumps.parsing import BadLineError
 from gazetteers.dumps.triples import TripleParser
 from gazetteers.model import Rows
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 100_000_000
 # An answer of the API, indented JSON, or an array on one line.
 _ONE_DOCUMENT = re.compile(rb'\s*(\{\s*"entities"|\[?\s*\{[ \r]*\n|\[[ ]*\{)')
@@ -46,7 +46,17 @@ class _BlockParser:
     parser: EntityParser | TripleParser
 
     def __call__(self, block: bytes) -> tuple[Rows, Position]:
-        return self.parser.parse(block), Position(len(block), block.count(b"\n"))
+        return self.parser.parse(block), Position(len(block), _count_lines(block))
+
+
+def _count_lines(block: bytes) -> int:
+    """Where lines are long, as in JSON, searching is many times as fast as `count`."""
+    if block.count(b"\n", 0, 10_000) > 20:
+        return block.count(b"\n")
+    lines, position = 0, 0
+    while position := block.find(b"\n", position) + 1:
+        lines += 1
+    return lines
 
 
 def read_dump(

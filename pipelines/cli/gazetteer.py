@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer
 import pipelines
 from corpora.errors import log
 from pipelines.cli import options as shared
+from pipelines.cli.imports import hidden
 from pipelines.cli.options import grouped, load_types, wikidata_options
 from pipelines.cli.terminal import show, show_table
 
@@ -47,14 +48,9 @@ def build(
     """
     from gazetteers import build_gazetteer
 
-    build_gazetteer(
-        output,
-        [*sources, *(more or ())],
-        load_types(types),
-        language=language,
-        wikidata=wikidata,
-        jobs=jobs,
-    )
+    sources, type_set = [*sources, *(more or ())], load_types(types)
+    with hidden("pandas"):
+        build_gazetteer(output, sources, type_set, language=language, wikidata=wikidata, jobs=jobs)
     log.info("Built %s (%.1f MB).", output, output.stat().st_size / 1e6)
 
 

@@ -1,9 +1,6 @@
 """Commands that make, inspect and convert labels."""
 
 import json
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +10,7 @@ import pipelines
 from corpora import ReadOptions, Score
 from pipelines.cli import options as shared
 from pipelines.cli.gazetteer import entry_rows
+from pipelines.cli.imports import hidden
 from pipelines.cli.options import grouped, label_options, output_options, reading_options
 from pipelines.cli.terminal import show, show_table
 from pipelines.files import Output
@@ -38,7 +36,7 @@ def label(
 
     Example: bondner label corpus.txt --kb wikidata --kb builtin -o labels.jsonl
     """
-    with _without_torch(options):
+    with hidden("torch", unless=options.spacy_model or ray), hidden("pandas", unless=ray):
         pipelines.label(corpus, output, options, reading=reading, ray=ray)
 
 
@@ -53,7 +51,7 @@ def explain(
     """
     from kbmatch import Labeller
 
-    with _without_torch(options), Labeller(options) as labeller:
+    with hidden("torch", unless=options.spacy_model), Labeller(options) as labeller:
         explanations = labeller.explain(text.encode(errors="replace").decode())
     for found in explanations:
         verdict = f"{found.outcome} {' or '.join(found.types)}".strip()
@@ -119,19 +117,6 @@ def convert(
     Example: bondner convert labels.jsonl train.spacy
     """
     pipelines.convert(labels, Output(output, format, markers), reading=reading)
-
-
-@contextmanager
-def _without_torch(options: "LabelOptions") -> Iterator[None]:
-    """spaCy imports torch if it can, which takes seconds. Its usual models do not need it."""
-    if options.spacy_model or "torch" in sys.modules:
-        yield
-        return
-    sys.modules["torch"] = None  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        del sys.modules["torch"]
 
 
 def _figures(score: Score) -> dict[str, float]:

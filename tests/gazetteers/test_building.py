@@ -34,6 +34,7 @@ def dump(write):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr("gazetteers.staging.BLOCK_BYTES", 2000)
+    monkeypatch.setattr("gazetteers.staging.BLOCKS_A_COMMIT", 2)
 
 
 @pytest.mark.parametrize("types", [None, "conll", "politics"])
