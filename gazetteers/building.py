@@ -50,14 +50,14 @@ def build_gazetteer(
     work = path.with_name(f"{path.name}.building")
     with replacing(path) as partial:
         staging = Staging(work, plan, language)
-        with closing(staging.store):
+        with closing(staging):
+            stager = _Stager(staging, types, language, options, jobs)
             for step, spec in enumerate(specs):
                 if not staging.is_done(step):
-                    _Stager(staging, types, language, options, jobs).add(step, spec)
+                    stager.add(step, spec)
         log.info("Sorting the names.")
         finish(work, partial, types)
-    for leftover in (work, work.with_name(f"{work.name}-journal")):
-        leftover.unlink(missing_ok=True)
+    staging.delete()
     return path
 
 

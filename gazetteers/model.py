@@ -60,9 +60,8 @@ class Rows:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave a worker as plain tuples, which pickle several times as fast and insert alike."""
-        return Rows, tuple(
-            list(map(tuple, table)) for table in (self.names, self.facts, self.items)
-        )
+        tables: list[Any] = [self.names, self.facts, self.items]
+        return Rows, tuple(list(map(tuple, table)) for table in tables)
 
 
 def qid(item: int) -> str | None:

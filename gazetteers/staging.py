@@ -36,6 +36,20 @@ class Staging:
         else:
             log.info("Resuming the build in %s.", path)
 
+    def close(self) -> None:
+        """Keep the file only if a later build could take something from it."""
+        try:
+            keys = self.store.query("SELECT 1 FROM meta WHERE key LIKE 'done%'")
+            is_useful = any([*keys, *self.store.query(f"SELECT 1 FROM {RAW}names LIMIT 1")])
+        finally:
+            self.store.close()
+        if not is_useful:
+            self.delete()
+
+    def delete(self) -> None:
+        for suffix in ("", "-journal"):
+            Path(f"{self.store.path}{suffix}").unlink(missing_ok=True)
+
     def is_done(self, step: int) -> bool:
         return self.store.meta(f"done {step}") is not None
 

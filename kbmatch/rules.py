@@ -1,6 +1,7 @@
 """The type set's rules, for names that no source knows whole."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from gazetteers.typesets import TypeSet
 from kbmatch.candidates import Finder, Line
@@ -78,7 +79,11 @@ class Rules:
         words = line.words
         score, after = [*words[end : end + 2], "", ""][:2]
         counts_something = after.isalpha() and line.sentence.tokens[end + 1].islower()
-        if _is_score(score) and not counts_something and sum(map(_is_score, words)) > 1:
+        if (
+            _is_score(score)
+            and not counts_something
+            and any(islice(filter(_is_score, words), 1, 2))
+        ):
             return ruled(start, end, self._teams, TEAM)
         return None
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from corpora import BondnerError, Document, Sentence
@@ -34,6 +34,7 @@ class Segmenter:
     def _nlp(self) -> Any:
         import spacy
 
+        nlp: Any
         try:
             nlp = spacy.blank(self._language.partition("-")[0])
         except ImportError:
@@ -73,7 +74,8 @@ class PosTagger:
     """Gives a letter for each token's part of speech. With no model, every token is UNTAGGED."""
 
     def __init__(self, model: str | None) -> None:
-        self._nlp = _load(model) if model else None
+        self._nlp: Any = _load(model) if model else None
+        self._letter = cache(self._find_letter)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[str]:
         if self._nlp is None:
@@ -83,7 +85,14 @@ class PosTagger:
         nlp = self._nlp
         with nlp.memory_zone():
             docs = (Doc(nlp.vocab, words=list(map(_readable, tokens))) for tokens in sentences)
-            return ["".join(map(_letter, doc)) for doc in nlp.pipe(docs, batch_size=128)]
+            tagged = (
+                doc.to_array(["POS", "TAG"]).tolist() for doc in nlp.pipe(docs, batch_size=128)
+            )
+            return ["".join(self._letter(*tags) for tags in rows) for rows in tagged]
+
+    def _find_letter(self, coarse: int, fine: int) -> str:
+        name = self._nlp.vocab.strings[coarse or fine]
+        return (_BY_COARSE_TAG if coarse else _BY_FINE_TAG).get(name, OTHER)
 
 
 def _load(model: str) -> Any:
@@ -103,9 +112,3 @@ def _load(model: str) -> Any:
 def _readable(token: str) -> str:
     token = token[:100]
     return (token if token.isascii() else unicodedata.normalize("NFC", plain(token))) or "_"
-
-
-def _letter(token: Any) -> str:
-    return (
-        _BY_COARSE_TAG.get(token.pos_, OTHER) if token.pos else _BY_FINE_TAG.get(token.tag_, OTHER)
-    )

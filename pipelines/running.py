@@ -122,7 +122,10 @@ def _told_of_types(config: TrainingConfig, options: LabelOptions) -> TrainingCon
 
 def _label_settings(options: LabelOptions) -> object:
     service = replace(options.wikidata, contact=None, cache=None)
-    sources = [spec.fingerprint() for spec in sources_of(options)]
+    sources = [
+        _fingerprint([spec.location], spec.type) if spec.kind == "terms" else spec.fingerprint()
+        for spec in sources_of(options)
+    ]
     types = options.types and msgspec.structs.replace(options.types, path=None)
     return replace(options, types=types, jobs=None, wikidata=service, sources=sources, undecided=())
 

@@ -10,7 +10,9 @@ import ner
 import pipelines
 from corpora import ReadOptions
 from ner import TrainingConfig
+from ner.folder import ONNX_FILE
 from pipelines.cli import options as shared
+from pipelines.cli.imports import hidden
 from pipelines.cli.options import (
     grouped,
     label_options,
@@ -95,9 +97,10 @@ def predict(
 
     Example: bondner predict out/model news.txt --format jsonl
     """
-    pipelines.predict(
-        model, corpus, output, device=device, language=language, reading=reading, ray=ray
-    )
+    with hidden("torch", unless=ray or not (model / ONNX_FILE).exists()):
+        pipelines.predict(
+            model, corpus, output, device=device, language=language, reading=reading, ray=ray
+        )
 
 
 @app.command()

@@ -140,6 +140,7 @@ def test_a_failed_build_leaves_the_earlier_gazetteer(write, dump, name, content,
         build_gazetteer("a.db", [write(name, content)])
     with open("a.db", "rb") as file:
         assert file.read() == earlier
+    assert set(os.listdir()) == {"a.db", "dump.json", name}
 
 
 def test_an_interrupted_build_resumes_where_it_stopped(dump, monkeypatch, small_blocks):
