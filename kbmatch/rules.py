@@ -79,11 +79,8 @@ class Rules:
         words = line.words
         score, after = [*words[end : end + 2], "", ""][:2]
         counts_something = after.isalpha() and line.sentence.tokens[end + 1].islower()
-        if (
-            _is_score(score)
-            and not counts_something
-            and any(islice(filter(_is_score, words), 1, 2))
-        ):
+        scores = (word for word in words if _is_score(word))
+        if _is_score(score) and not counts_something and any(islice(scores, 1, 2)):
             return ruled(start, end, self._teams, TEAM)
         return None
 
