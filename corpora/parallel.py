@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -35,7 +35,9 @@ class Processes:
 
     jobs: int | None = None
 
-    def __call__(self, factory: Callable[[], Callable[[A], B]], tasks: Iterable[A]) -> Iterator[B]:
+    def __call__(
+        self, factory: Callable[[], Callable[[A], B]], tasks: Iterable[A]
+    ) -> Generator[B, None, None]:
         return _ordered_map(factory, tasks, self.jobs or _usable_cores())
 
 
@@ -45,7 +47,7 @@ def _usable_cores() -> int:
 
 def _ordered_map(
     factory: Callable[[], Callable[[A], B]], tasks: Iterable[A], jobs: int
-) -> Iterator[B]:
+) -> Generator[B, None, None]:
     tasks = iter(tasks)
     head = list(islice(tasks, 2))
     if jobs == 1 or len(head) < 2:

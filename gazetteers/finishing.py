@@ -1,8 +1,7 @@
 """The second half of a build: the staged rows sorted, and cut down to the type set."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -38,7 +37,7 @@ _COPY_RIVALS = """
             PARTITION BY key, name, kind, rival.source ORDER BY sitelinks DESC, item) AS place
         FROM staged.raw_names AS rival JOIN roles ON roles.id = item AND NOT wanted
         LEFT JOIN items ON items.id = item AND items.source = rival.source
-        WHERE key IN (SELECT key FROM names))
+        WHERE EXISTS (SELECT 1 FROM names WHERE names.key = rival.key))
     WHERE place = 1"""
 _DROP_UNUSED = (
     "CREATE TEMP TABLE named AS SELECT DISTINCT item FROM names",
@@ -109,10 +108,19 @@ def _roles(store: Store, types: TypeSet) -> Iterator[tuple[int, bool]]:
     sql = f"SELECT value FROM facts WHERE item = ? AND property = {SUBCLASS_OF}"
     taxonomy = Taxonomy(types, lambda class_id: [row[0] for row in store.query(sql, class_id)])
     has_people = any(kind.person for kind in types.types.values())
-    facts = store.query("SELECT item, property, value FROM facts ORDER BY item")
-    for item, rows in groupby(facts, itemgetter(0)):
-        typing = taxonomy.classify(item, (row[1:] for row in rows))
-        if typing.role is not Role.NOTHING:
-            yield item, bool(typing.type) or (has_people and typing.role is not Role.THING)
+
+    @lru_cache(maxsize=100_000)
+    def is_wanted(claims: str) -> bool | None:
+        numbers = list(map(int, claims.split(",")))
+        typing = taxonomy.classify(0, zip(numbers[::2], numbers[1::2], strict=True))
+        if typing.role is Role.NOTHING:
+            return None
+        return bool(typing.type) or (has_people and typing.role is not Role.THING)
+
+    # Most items share their claims with many others, so these come as one string, to be cached.
+    grouped = "SELECT item, group_concat(property || ',' || value) FROM facts GROUP BY item"
+    for item, claims in store.query(grouped):
+        if (wanted := is_wanted(claims)) is not None:
+            yield item, wanted
     for kind in types.types.values():
         yield from ((int(root[1:]), True) for root in kind.subclass_of)

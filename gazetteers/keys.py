@@ -28,6 +28,8 @@ def name_key(name: str) -> str:
 
     Gazetteers store these keys, so a change here needs a new format version.
     """
+    if name.isascii() and name.replace(" ", "").isalpha():
+        return " ".join(name.lower().split())
     return " ".join(pieces(name)).removesuffix(" .")
 
 

@@ -15,7 +15,7 @@ from gazetteers.model import Name, Rows
 from gazetteers.sources import SourceSpec
 from gazetteers.store import COLUMNS, Source, Store
 
-BLOCKS_A_COMMIT = 32
+BLOCKS_A_COMMIT = 8
 RAW = "raw_"
 """The prefix of the staged tables. They have no index, since appending is far faster."""
 

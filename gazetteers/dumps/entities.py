@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec import Raw, Struct, defstruct
 from gazetteers.dumps.parsing import NAME_PROPERTIES, BadLineError, add_name
 from gazetteers.model import SUBCLASS_OF, Fact, Item, NameKind, Rows
 
+_RANK = attrgetter("rank")
 _ITEM_ID = re.compile(r"Q[1-9][0-9]{0,14}")
 
 
@@ -111,7 +113,7 @@ def _fields(mapping: Any) -> tuple[Any, ...]:
 
 def _best_values(statements: Collection[_Statement]) -> Iterator[_Value]:
     """Keep what `wdt:` keeps: the preferred statements if there are any, else the normal ones."""
-    best = "preferred" if any(s.rank == "preferred" for s in statements) else "normal"
+    best = "preferred" if "preferred" in map(_RANK, statements) else "normal"
     for statement in statements:
         data = statement.mainsnak.datavalue
         if statement.rank == best and data and isinstance(data.value, _Value):

@@ -3,8 +3,11 @@
 import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -12,11 +15,12 @@ from corpora.decoding import refuse_other_than_text
 from corpora.errors import input_error
 from corpora.parallel import Processes
 from gazetteers.dumps.entities import EntityParser
+from gazetteers.dumps.handover import Handover, Parcel, Parts
 from gazetteers.dumps.parsing import BadLineError
 from gazetteers.dumps.triples import TripleParser
 from gazetteers.model import Rows
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 22
 MAX_LINE_BYTES = 100_000_000
 # An answer of the API, indented JSON, or an array on one line.
 _ONE_DOCUMENT = re.compile(rb'\s*(\{\s*"entities"|\[?\s*\{[ \r]*\n|\[[ ]*\{)')
@@ -45,7 +49,8 @@ class _ParserFactory:
 class _BlockParser:
     parser: EntityParser | TripleParser
 
-    def __call__(self, block: bytes) -> tuple[Rows, Position]:
+    def __call__(self, parcel: Parcel) -> tuple[Rows, Position]:
+        block = parcel.read()
         return self.parser.parse(block), Position(len(block), _count_lines(block))
 
 
@@ -82,9 +87,13 @@ def read_dump(
     lines = _whole_lines(blocks, name, start.bytes, is_array=opening == b"[")
     position = start
     try:
-        for rows, size in Processes(jobs)(factory, lines):
-            position = Position(position.bytes + size.bytes, position.lines + size.lines)
-            yield rows, position
+        with TemporaryDirectory(prefix="bondner-") as scratch:
+            handover = Handover(Path(scratch))
+            with closing(Processes(jobs)(factory, map(handover.put, lines))) as parsed:
+                for rows, size in parsed:
+                    handover.release_oldest()
+                    position = Position(position.bytes + size.bytes, position.lines + size.lines)
+                    yield rows, position
     except BadLineError as error:
         index, cause = error.args
         raise input_error(name, position.lines + index + 1, cause) from None
@@ -106,14 +115,14 @@ def _an_entity_a_line(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
     yield b"".join(msgspec.json.encode(entity) + b"\n" for entity in document)
 
 
-def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) -> Iterator[bytes]:
+def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) -> Iterator[Parts]:
     rest, ending = b"", b""
     for block in blocks:
         ending = block.rstrip()[-1:] or ending
         if skip:
             block, skip = block[skip:], max(0, skip - len(block))
         if end := block.rfind(b"\n") + 1:
-            yield b"".join([rest, memoryview(block)[:end]])
+            yield rest, memoryview(block)[:end]
             rest = b""
         rest += block[end:]
         if len(rest) > MAX_LINE_BYTES:
@@ -121,4 +130,4 @@ def _whole_lines(blocks: Iterable[bytes], name: str, skip: int, is_array: bool) 
     if is_array and ending != b"]":
         raise input_error(name, None, "the dump is truncated: it lacks its closing bracket")
     if rest:
-        yield rest
+        yield (rest,)
