@@ -133,7 +133,7 @@ def test_looking_inside_a_gazetteer(bondner, write, found):
 
 def test_the_report_names_suspects_scores_and_keeps_text_as_text(bondner, write):
     write("a.conll", "He\tO\nsaw\tO\nAda\tB-PER\n<script>\tB-LOC\n")
-    names = write("t.tsv", "term\ttype\nHe\tPER\nAda\tPER\n<script>\t<i>\n")
+    names = write("t.tsv", "term\ttype\nHe\tPER\nAda\tPER\n<script>\tX<i>\n")
     bondner("label", "a.conll", "--kb", names, "-o", "a.jsonl")
     page = bondner("report", "a.jsonl", "--gold", "a.conll").out
     assert "<td>He<td>" in page.partition("Suspect terms")[2]
