@@ -58,7 +58,7 @@ def large(folder: Path, names: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=["dumps", "large"])
-    parser.add_argument("--entities", type=int, default=60_000)
+    parser.add_argument("--entities", type=int, default=30_000)
     parser.add_argument("--names", type=int, default=5_000_000)
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
