@@ -82,6 +82,8 @@ def read_dump(
         raise input_error(name, None, cause)
     factory = _ParserFactory(opening in b"[{", language, properties)
     blocks = chain([head], blocks)
+    if re.search(rb"\r[^\n]", head):  # N-Triples may end its lines so.
+        blocks = (block.replace(b"\r", b"\n") for block in blocks)
     if _ONE_DOCUMENT.match(head):
         blocks, opening = _an_entity_a_line(blocks, name), b"{"
     lines = _whole_lines(blocks, name, start.bytes, is_array=opening == b"[")

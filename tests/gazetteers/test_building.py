@@ -81,6 +81,11 @@ def test_a_small_extract_may_be_one_json_document(write, found, indent):
         assert found(TEXT, write("d.json", json.dumps(document, indent=indent))) == RIGHT
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_dump_may_have_any_line_end(write, found, end):
+    assert found(TEXT, write("d.nt", facts.n_triples().replace("\n", end))) == RIGHT
+
+
 def test_only_the_best_rank_counts(write, found):
     def entity(number, name, *statements):
         return {
