@@ -1,7 +1,7 @@
 """The sources of a labelling run, opened in order under one type set."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,10 +62,6 @@ class Knowledge:
 
             anywhere = [name for name, kind in self.types.types.items() if kind.match == "anywhere"]
             list_types(self.cache, self.types, anywhere)
-
-    def resolve(self, spellings: Collection[str]) -> None:
-        if self.cache:
-            self.cache.resolve(spellings, self.types)
 
     def _open(self, spec: SourceSpec) -> list[Layer]:
         if spec.kind == "wikidata":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from corpora import BondnerError, Document, Sentence
 from corpora.errors import log
@@ -28,6 +28,9 @@ from kbmatch.mentions import with_mentions
 from kbmatch.spacy_model import find_model, model_at_hand, usual_model
 from kbmatch.spool import Spool
 from kbmatch.workers import MatchingPass, TaggingPass
+
+if TYPE_CHECKING:
+    from gazetteers.wikidata.cache import WikidataCache
 
 _SPELLINGS_AT_ONCE = 100_000
 
@@ -138,7 +141,7 @@ class Labeller:
             with closing(lexicon.store):
                 keys.update(lexicon.anywhere_keys(spool.phrases.may_occur))
         if knowledge.cache:
-            self._resolve(spool)
+            self._resolve(spool, knowledge.cache)
         undecided = set(filter(spool.phrases.may_occur, self._undecided))
         is_tagger_optional = not (tagging.model or self._options.candidates)
         spare = model_at_hand(language) if is_tagger_optional else None
@@ -161,7 +164,7 @@ class Labeller:
             for kind in self.types.types.values()
         )
 
-    def _resolve(self, spool: Spool) -> None:
+    def _resolve(self, spool: Spool, cache: "WikidataCache") -> None:
         """Ask Wikidata about every candidate, from this process alone."""
         finder = Finder(language_of(self._options.language), spool.usage)
         pending: set[str] = set()
@@ -170,10 +173,9 @@ class Labeller:
             names = {line.name(*extent) for line in lines for extent in finder.spans(line)}
             pending.update(*map(spellings, names))
             if len(pending) >= _SPELLINGS_AT_ONCE:
-                self._knowledge.resolve(pending)
+                cache.resolve(pending, self.types)
                 pending = set()
-        self._knowledge.resolve(pending)
-        if cache := self._knowledge.cache:
-            vars(self.summary).update(vars(cache.use))
-            if cache.use.lacking:
-                log.warning("Offline: the cache lacks %s names.", f"{cache.use.lacking:,}")
+        cache.resolve(pending, self.types)
+        vars(self.summary).update(vars(cache.use))
+        if cache.use.lacking:
+            log.warning("Offline: the cache lacks %s names.", f"{cache.use.lacking:,}")

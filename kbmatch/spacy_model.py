@@ -1,6 +1,5 @@
 """Finding a spaCy model, and fetching it from its makers' own channels on first use."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -28,8 +27,7 @@ def find_model(name: str, *, offline: bool) -> str:
     """Give what `spacy.load` needs. Only the English default is fetched unasked."""
     if Path(name).is_dir() or (name.isidentifier() and find_spec(name)):
         return name
-    series = ".".join(metadata.version("spacy").split(".")[:2])
-    folder = cache_folder() / f"spacy-{series}"
+    folder = cache_folder() / f"spacy-{_spacy_series()}"
     if name == ENGLISH and not offline and not _data_folder(folder, name):
         log.warning("The spaCy model %s is missing; fetching it, once, into %s.", name, folder)
         fetch_model(name, folder)
@@ -80,9 +78,13 @@ def fetch_model(name: str, folder: Path) -> None:
     )
 
 
+def _spacy_series() -> str:
+    return ".".join(metadata.version("spacy").split(".")[:2])
+
+
 def _commands(name: str) -> list[list[str]]:
     """Each command lacks its last argument, the folder to install into."""
-    series = re.sub(r"^(\d+\.\d+).*", r"\1", metadata.version("spacy"))
+    series = _spacy_series()
     create = ["create", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"]
     clients = [client for client in _CONDA_CLIENTS if shutil.which(client)]
     return [
