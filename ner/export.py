@@ -15,6 +15,7 @@ from corpora.streams import StrPath
 from ner import folder
 from ner.encoder import load_trained
 from ner.onnx_runtime import MISSING_EXTRA
+from ner.smoothing import smooth
 
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
@@ -34,6 +35,7 @@ def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path
     manifest = folder.read_manifest(source)
     with folder.opening(source):
         network = load_trained(source, "cpu")
+    smooth(network)
     with folder.publishing(target, manifest) as staging, TemporaryDirectory() as scratch, _hushed():
         full = Path(scratch, "full.onnx")
         ids = torch.ones(2, 8, dtype=torch.long)

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +10,7 @@ from corpora import BondnerError, Sentence
 from ner import Tagger, TrainingConfig, export_onnx, train
 from ner.config import StageOne
 from ner.encoder import Vocabulary
+from ner.smoothing import SmoothedLinear
 from tests.support import toy
 
 
@@ -88,6 +90,16 @@ def test_an_onnx_export_tags_alike(model):
         ]
 
     assert spans(export_onnx(model, "onnx")) == spans(model)
+
+
+def test_smoothing_keeps_the_function_and_evens_out_a_large_channel():
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(32, 4), torch.randn(200, 32)
+    inputs[:, 3] = 50 + 16 * inputs[:, 3]
+    smoothed = SmoothedLinear(linear, inputs)
+    assert torch.allclose(smoothed(inputs), linear(inputs), atol=1e-4)
+    sizes = ((inputs - smoothed.centre) / smoothed.spread).abs().amax(dim=0)
+    assert sizes.max() < 5 * sizes.median()
 
 
 def test_a_damaged_or_newer_model_is_named(model, write):
