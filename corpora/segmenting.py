@@ -55,8 +55,9 @@ def token_bounds(text: str) -> list[Bounds]:
 def sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sentence]:
     """Group a document's tokens into sentences, which end at `.`, `!`, `?` or a blank line."""
     text, first, ended = document.text, 0, False
+    has_lines = text.count("\n") > 1
     for index, (start, end) in enumerate(bounds):
-        if index > first:
+        if index > first and (ended or has_lines or index - first >= MAX_SENTENCE_TOKENS):
             gap = text[bounds[index - 1][1] : start]
             opens = ended and gap and not text[start].islower() and text[start] not in ".!?)]”’"
             if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
@@ -69,11 +70,11 @@ def sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sente
 
 
 def sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
-    begin = bounds[0][0]
+    text, begin = document.text, bounds[0][0]
     return Sentence(
-        text=document.text[begin : bounds[-1][1]],
-        tokens=tuple(document.text[start:end] for start, end in bounds),
-        starts=tuple(start - begin for start, _ in bounds),
+        text=text[begin : bounds[-1][1]],
+        tokens=tuple([text[start:end] for start, end in bounds]),
+        starts=tuple([start - begin for start, _ in bounds]),
         doc=document.id,
         offset=document.offset + begin,
     )

@@ -38,8 +38,8 @@ class Line:
 
     def name(self, start: int, end: int) -> str:
         sentence = self.sentence
-        if end - start == 1 and sentence.tokens[start].isalpha() and sentence.text.isascii():
-            return sentence.tokens[start]
+        if end - start == 1 and (token := sentence.tokens[start]).isalpha() and token.isascii():
+            return token
         stop = sentence.starts[end - 1] + len(sentence.tokens[end - 1])
         return tidy(sentence.text[sentence.starts[start] : stop])
 
@@ -77,22 +77,22 @@ class Finder:
         """Give every short span of name-like words, with a few small words between them."""
         looks, words = line.looks, line.words
         for start in compress(count(), looks):
-            strongest, capitals, links = Look.PLAIN, 0, 0
+            is_named, capitals, links = False, 0, 0
             for index in range(start, min(len(looks), start + MAX_NAME_TOKENS)):
-                if looks[index]:
-                    strongest, links = max(strongest, looks[index]), 0
+                if look := looks[index]:
+                    is_named, links = is_named or look > Look.PART, 0
                     capitals += not words[index][0].isdigit()
                 elif words[index] not in self._links or (links := links + 1) > _MAX_LINKS:
                     break
-                ends = looks[index] or (links == 1 and words[index] in _ENDINGS)
-                if ends and (strongest > Look.PART or capitals > 1):
+                ends = look or (links == 1 and words[index] in _ENDINGS)
+                if ends and (is_named or capitals > 1):
                     yield start, index + 1
 
     def runs(self, line: Line) -> list[Extent]:
         """Give the longest stretches of names, also across "of", "&", "de" and hyphens."""
         runs: list[Extent] = []
-        for index, look in enumerate(line.looks):
-            if look is Look.NAME:
+        for index in compress(count(), line.looks):
+            if line.looks[index] is Look.NAME:
                 if runs and self._joins(line, runs[-1][1], index):
                     runs[-1] = runs[-1][0], index + 1
                 else:
@@ -104,7 +104,7 @@ class Finder:
         if hyphen and suffix.islower() and self.is_common(suffix):  # "Oslo-based Acme"
             return False
         between = line.words[end:start]
-        return len(between) <= _MAX_LINKS and all(word in self._joiners for word in between)
+        return len(between) <= _MAX_LINKS and self._joiners.issuperset(between)
 
     def _look(self, sentence: Sentence, index: int, word: str, pos: str) -> Look:
         token = sentence.tokens[index]
@@ -117,9 +117,9 @@ class Finder:
             return Look.PLAIN
         if word in self.language.calendar or word[0].isdigit():
             return Look.PART
-        nearby = sentence.tokens[max(0, index - 1) : index + 2]
         shouted = token.isupper() and any(
-            near.isupper() and len(near) > 3 for near in nearby if "." not in near
+            near.isupper() and len(near) > 3 and "." not in near
+            for near in sentence.tokens[max(0, index - 1) : index + 2]
         )
         if shouted or (token.istitle() and opens(sentence.tokens, index)):
             return self._look_without_case(sentence, index, word, pos)

@@ -1,7 +1,7 @@
 """The document as evidence: what nearby sentences say of a name."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 from corpora import Sentence
@@ -13,6 +13,8 @@ from kbmatch.rules import TEAM, ruled
 Settled = tuple[Sentence, list[Mention]]
 _Clue = tuple[str, str, str]
 """A name's key, the kind of evidence, and the type that it suggests."""
+_Clues = defaultdict[str, dict[tuple[str, str], int]]
+"""For each key, how often each kind of evidence suggests each type."""
 
 WINDOW = 30
 _SHORT_NAME = 3
@@ -33,16 +35,17 @@ class Context:
     def apply(self, settled: Iterable[Settled]) -> Iterator[Settled]:
         """Revise each sentence by the `WINDOW` sentences on either side, within its document."""
         for _, document in groupby(settled, key=lambda pair: pair[0].doc):
-            clues: dict[str, Counter[tuple[str, str]]] = {}
+            clues = _Clues(dict)
             behind: deque[list[_Clue]] = deque()
             waiting: deque[Settled] = deque()
             for sentence, mentions in document:
                 waiting.append((sentence, mentions))
                 behind.append(list(self._clues(sentence, mentions)))
                 for key, kind, label in behind[-1]:
-                    clues.setdefault(key, Counter())[kind, label] += 1
+                    clues[key][kind, label] = clues[key].get((kind, label), 0) + 1
                 for key, kind, label in behind.popleft() if len(behind) > 2 * WINDOW + 1 else ():
-                    clues[key] -= Counter([(kind, label)])
+                    if remaining := clues[key].pop((kind, label)) - 1:
+                        clues[key][kind, label] = remaining
                     if not clues[key]:
                         del clues[key]
                 if len(waiting) > WINDOW:
@@ -64,12 +67,7 @@ class Context:
             if (opening, closing) == ("(", ")") and _abbreviates(short, name):
                 yield name_key(short), ABBREVIATION, label
 
-    def _revised(
-        self,
-        sentence: Sentence,
-        mentions: list[Mention],
-        clues: dict[str, Counter[tuple[str, str]]],
-    ) -> Settled:
+    def _revised(self, sentence: Sentence, mentions: list[Mention], clues: _Clues) -> Settled:
         revised = []
         for mention in mentions:
             if mention.outcome is Outcome.UNDECIDED or mention.length <= _SHORT_NAME:
@@ -80,16 +78,16 @@ class Context:
         return sentence, revised
 
 
-def _best_reading(mention: Mention, clues: Counter[tuple[str, str]]) -> Mention | None:
+def _best_reading(mention: Mention, clues: Collection[tuple[str, str]]) -> Mention | None:
     """Strong clues overrule a source; weaker ones only settle what is open."""
     if mention.outcome is Outcome.SUSPECT or mention.is_final:
         return None
     for kind in (*_STRONG, *(_WEAK if mention.outcome is Outcome.UNDECIDED else ())):
-        labels = tuple(label for found, label in clues if found == kind)
+        labels = [label for found, label in clues if found == kind]
         if len(labels) == 1:
             fits = kind in _STRONG or not mention.types or labels[0] in mention.types
             if fits and labels[0] != mention.label:
-                return ruled(mention.start, mention.end, labels, kind, DOCUMENT)
+                return ruled(mention.start, mention.end, (labels[0],), kind, DOCUMENT)
             return None
     return None
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from gazetteers.keys import name_key, spelling
 from gazetteers.lexicon import Lexicon, Sense
@@ -29,7 +30,7 @@ _SHORT_LETTERS = 3
 _MAX_REMEMBERED = 50_000
 
 
-class Query(NamedTuple):
+class Query(Struct, frozen=True, cache_hash=True, gc=False):
     name: str
     at_candidate: bool
 
@@ -63,6 +64,9 @@ class Meaning:
     blocked: frozenset[str] = frozenset()
 
 
+NOTHING = Meaning()
+
+
 class Decider:
     def __init__(self, lexicons: Sequence[Lexicon], types: TypeSet) -> None:
         self._lexicons = lexicons
@@ -84,15 +88,16 @@ class Decider:
     def senses(self, queries: Sequence[Query]) -> Iterator[tuple[Query, list[list[Sense]]]]:
         """Give each query's senses in each source."""
         keys = [name_key(query.name) for query in queries]
-        stored = [lexicon.senses(set(keys)) for lexicon in self._lexicons]
+        stored = [(lexicon, lexicon.senses(set(keys))) for lexicon in self._lexicons]
         for query, key in zip(queries, keys, strict=True):
-            both = zip(self._lexicons, stored, strict=True)
-            yield query, [_applicable(query, lexicon, own.get(key, [])) for lexicon, own in both]
+            yield query, [_applicable(query, lexicon, own.get(key, [])) for lexicon, own in stored]
 
     def why_unknown(self, name: str) -> str:
         return UNKNOWN if all(lexicon.was_asked(name) for lexicon in self._lexicons) else NOT_ASKED
 
     def _meaning(self, name: str, found: list[list[Sense]]) -> Meaning:
+        if not self._blocks and not any(found):
+            return NOTHING
         everything = [sense for senses in found for sense in senses]
         blocked = frozenset(self._blocks.get(name_key(name), ()) if self._blocks else ())
         allowed = [[sense for sense in senses if sense.type not in blocked] for senses in found]
@@ -157,7 +162,9 @@ def weight(name: str, sense: Sense) -> float:
 
 
 def _applicable(query: Query, lexicon: Lexicon, senses: list[Sense]) -> list[Sense]:
-    if senses and lexicon.layer.live:
+    if not senses:
+        return []
+    if lexicon.layer.live:
         # What else the cache happens to hold must not change the result.
         asked = spellings(query.name)
         senses = [s for s in senses if s.name in asked or lexicon.matches_anywhere(s)]

@@ -66,7 +66,8 @@ class Summary:
     def add(self, sentence: Sentence) -> None:
         self.sentences += 1
         self.words += len(sentence.tokens)
-        self.spans.update(span.label for span in sentence.spans)
+        for span in sentence.spans:
+            self.spans[span.label] += 1
         self.undecided += len(sentence.undecided)
         self.suspect += len(sentence.suspect)
 

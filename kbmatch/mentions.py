@@ -40,14 +40,13 @@ class Mention(Struct, frozen=True):
 
 
 def with_mentions(sentence: Sentence, mentions: list[Mention]) -> Sentence:
-    def spans(outcome: Outcome) -> tuple[Span, ...]:
-        chosen = (m for m in mentions if m.outcome is outcome)
-        return tuple(Span(m.start, m.end, m.types[0], m.qid, m.source) for m in chosen)
-
-    doubts = (m for m in mentions if m.outcome is Outcome.UNDECIDED)
-    return replace(
-        sentence,
-        spans=spans(Outcome.LABELLED),
-        undecided=tuple(Undecided(m.start, m.end, m.reason, m.types) for m in doubts),
-        suspect=spans(Outcome.SUSPECT),
-    )
+    spans: list[Span] = []
+    suspect: list[Span] = []
+    doubts = []
+    for m in mentions:
+        if m.outcome is Outcome.UNDECIDED:
+            doubts.append(Undecided(m.start, m.end, m.reason, m.types))
+        elif m.outcome is not Outcome.REJECTED:
+            kept = spans if m.outcome is Outcome.LABELLED else suspect
+            kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source))
+    return replace(sentence, spans=tuple(spans), undecided=tuple(doubts), suspect=tuple(suspect))

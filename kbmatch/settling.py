@@ -6,14 +6,13 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from kbmatch.candidates import MAX_NAME_TOKENS, Extent, Finder, Line, Look
-from kbmatch.deciding import BLOCKED, UNKNOWN, Meaning, Verdict
+from kbmatch.deciding import BLOCKED, NOTHING, UNKNOWN, Meaning, Verdict
 from kbmatch.mentions import Mention, Outcome
 from kbmatch.rules import Rules
 from kbmatch.tagging import ADJECTIVE
 
 FRAGMENT = "only part of it is known"
 
-_NOTHING = Meaning()
 _MAX_RUN_TOKENS = 3 * MAX_NAME_TOKENS
 
 
@@ -37,7 +36,7 @@ class Settlement:
         return sorted(map(self._unless_blocked, found), key=lambda mention: mention.start)
 
     def _meaning_of(self, start: int, end: int) -> Meaning:
-        return self._meanings.get((start, end), _NOTHING)
+        return self._meanings.get((start, end), NOTHING)
 
     def _choose_longest(self) -> Iterator[Mention]:
         """Keep the longest of overlapping names. Yield the terms that are only function words."""

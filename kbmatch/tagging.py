@@ -81,9 +81,11 @@ class PosTagger:
         if self._nlp is None:
             return [UNTAGGED * len(tokens) for tokens in sentences]
         from spacy.tokens import Doc
+        from threadpoolctl import threadpool_limits
 
         nlp = self._nlp
-        with nlp.memory_zone():
+        # The cores are shared out by --jobs.
+        with nlp.memory_zone(), threadpool_limits(1, user_api="blas"):
             docs = (Doc(nlp.vocab, words=list(map(_readable, tokens))) for tokens in sentences)
             tagged = (
                 doc.to_array(["POS", "TAG"]).tolist() for doc in nlp.pipe(docs, batch_size=128)
@@ -97,9 +99,12 @@ class PosTagger:
 
 def _load(model: str) -> Any:
     import spacy
+    from thinc.api import use_ops
 
     try:
-        nlp = spacy.load(model, exclude=_UNUSED)
+        # NumPy multiplies matrices over twice as fast as the BLIS that spaCy brings.
+        with use_ops("numpy", use_blis=False):
+            nlp = spacy.load(model, exclude=_UNUSED)
     except (OSError, ValueError, ImportError, AttributeError) as error:
         raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
     if not {"tagger", "morphologizer"} & set(nlp.pipe_names):

@@ -6,6 +6,7 @@ Both are hashed into tables of a fixed size, so memory does not grow with the co
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -31,6 +32,7 @@ def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
+@lru_cache(maxsize=20_000)
 def _slot(word: str) -> int:
     return _hash(word.lower() if word.isascii() else "".join(pieces(plain(word)))) % _CASE_SLOTS
 

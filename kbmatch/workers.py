@@ -13,7 +13,7 @@ from gazetteers.lexicon import Layer, Lexicon
 from gazetteers.typesets import TypeSet
 from kbmatch.candidates import Extent, Finder, Line, Look
 from kbmatch.context import Settled
-from kbmatch.deciding import UNKNOWN, Decider, Meaning, Query, Verdict
+from kbmatch.deciding import NOTHING, UNKNOWN, Decider, Meaning, Query, Verdict
 from kbmatch.language import language_of
 from kbmatch.mentions import Mention, Outcome
 from kbmatch.rules import RULE, Rules
@@ -102,14 +102,15 @@ class Matcher:
         return line
 
     def _queries(self, line: Line) -> dict[Extent, Query]:
-        anywhere = dict.fromkeys(self._terms.scan(line.sentence.tokens), False)
-        extents = anywhere | dict.fromkeys(self._finder.spans(line), True)
-        return {at: Query(line.name(*at), at_candidate) for at, at_candidate in extents.items()}
+        anywhere = {
+            at: Query(line.name(*at), False) for at in self._terms.scan(line.sentence.tokens)
+        }
+        return anywhere | {at: Query(line.name(*at), True) for at in self._finder.spans(line)}
 
     def _mentions(self, line: Line, meanings: dict[Extent, Meaning]) -> list[Mention]:
         tokens = line.sentence.tokens
         for extent, type_name in reversed(list(self._patterns.scan(tokens))):
-            known = meanings.get(extent, Meaning())
+            known = meanings.get(extent, NOTHING)
             if type_name not in known.blocked and not (known.verdict and known.verdict.is_term):
                 verdict = Verdict(
                     Outcome.LABELLED,

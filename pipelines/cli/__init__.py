@@ -1,5 +1,6 @@
 """The `bondner` command. Each subcommand parses its options and calls one function."""
 
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def _common(
 
 def main() -> None:
     terminal.use_utf8()
+    # A corpus is millions of small objects in no cycle; the default pace keeps searching them.
+    gc.set_threshold(100_000)
     # Unwinding, rather than dying at once, removes partial files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
