@@ -9,6 +9,7 @@ import json
 from pathlib import Path
 
 import msgspec
+import torch
 from msgspec.structs import replace
 
 import pipelines
@@ -28,6 +29,7 @@ PUBLISHED = {
     },
     "coca": {"conll03": 82.7, "wikigold": 63.0, "webpage": 68.2, "twitter": 48.7, "bc5cdr": 79.6},
 }
+FIGURES = ("f1", "precision", "recall", "steps", "minutes", "threads")
 METHODS = ("stage1", "bond", "coca", "robust")
 
 
@@ -67,6 +69,7 @@ def measure(
         **percentages(pipelines.evaluate(gold, work / "predicted.conll")),
         "steps": manifest.steps,
         "minutes": round(manifest.seconds / 60, 1),
+        "threads": torch.get_num_threads(),
         "curve": [(e["step"], round(100 * e["f1"], 1)) for e in events if e["event"] == "dev"],
     }
     print(key, arguments.split, figures)
@@ -81,24 +84,13 @@ def write_table_and_curves() -> None:
         groups.setdefault((dataset, variant), []).append(figures)
     rows, curves = [], {}
     for (dataset, variant), runs in groups.items():
-        names = ("f1", "precision", "recall", "steps", "minutes")
-        means = [f"{round(sum(run[name] for run in runs) / len(runs), 1):g}" for name in names]
+        means = [f"{round(sum(run[name] for run in runs) / len(runs), 1):g}" for name in FIGURES]
         rows.append(
             [dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")]
         )
         if runs[0]["curve"]:
             curves.setdefault(dataset, {})[variant] = runs[0]["curve"]
-    header = [
-        "Set",
-        "Method",
-        "F1",
-        "Precision",
-        "Recall",
-        "Steps",
-        "Minutes",
-        "Seeds",
-        "Published F1",
-    ]
+    header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds", "Published F1"]
     publish("quality.md", "training", header, rows)
     for dataset, series in curves.items():
         chart = line_chart(f"Dev F1 on {dataset}", series)
@@ -126,5 +118,4 @@ if __name__ == "__main__":
     )
     for run in itertools.product(chosen.sets, chosen.methods, settings, chosen.seeds):
         measure(chosen, *run)
-        write_table_and_curves()
     write_table_and_curves()

@@ -73,6 +73,10 @@ class Finder:
         lower, capital = self._usage.counts(word)
         return lower > capital
 
+    def is_often_capitalised(self, word: str) -> bool:
+        lower, capital = self._usage.counts(word)
+        return capital * 4 > lower and word not in self.language.function_words
+
     def spans(self, line: Line) -> Iterator[Extent]:
         """Give every short span of name-like words, with a few small words between them."""
         looks, words = line.looks, line.words

@@ -11,7 +11,7 @@ from corpora.parallel import Processes
 from kbmatch.candidates import Extent, Finder, Line, Look
 from kbmatch.language import language_of
 from kbmatch.spool import Spool
-from kbmatch.tagging import ADJECTIVE, OTHER
+from kbmatch.tagging import ADJECTIVE, OTHER, PROPER
 from kbmatch.workers import TaggingPass
 
 UNLABELLED_NAME = "looks like a name"
@@ -73,13 +73,19 @@ class _Marker:
         for start, end in () if doubts else self._names(line):
             touching = [span for span in spans if span.start < end and start < span.end]
             if not touching:
-                if not doubts or doubts[-1].end <= start:
+                if self._is_likely_name(line, start, end) and (
+                    not doubts or doubts[-1].end <= start
+                ):
                     doubts.append(Undecided(start, end, UNLABELLED_NAME))
             elif len(touching) > 1 or touching[0].start > start or touching[0].end < end:
                 spans = [span for span in spans if span not in touching]
                 first, last = min(start, touching[0].start), max(end, touching[-1].end)
                 doubts.append(Undecided(first, last, BROKEN_NAME))
         return replace(line.sentence, spans=tuple(spans), undecided=tuple(doubts))
+
+    def _is_likely_name(self, line: Line, start: int, end: int) -> bool:
+        """A lone word that the corpus mostly has in lower case is seldom a name."""
+        return end - start > 1 or not self._finder.is_usually_lower(line.words[start])
 
     def _is_slip(self, line: Line, span: Span) -> bool:
         """A month, a pronoun or a title labelled as a name is a slip of the matcher."""
@@ -91,7 +97,7 @@ class _Marker:
     def _names(self, line: Line) -> Iterator[Extent]:
         """Cut runs where two names commonly meet: at a title, at "of", after a nationality."""
         for start, end in self._finder.runs(line):
-            first = start
+            first = start - (start > 0 and self._opens_shouted_name(line, start - 1))
             for index in range(start, end + 1):
                 if index == end or self._parts_names(line, first, index, end):
                     if first < index and (index - first > 1 or len(line.words[first]) > 1):
@@ -100,6 +106,12 @@ class _Marker:
                 elif index == first < end - 1 and self._is_nationality_before_name(line, index):
                     yield first, index + 1
                     first = index + 1
+
+    def _opens_shouted_name(self, line: Line, index: int) -> bool:
+        """In a headline, a word that often opens names, as "New" does, belongs to the next."""
+        is_shouted = all(token.isupper() for token in line.sentence.tokens[index : index + 2])
+        is_proper = line.pos[index] == PROPER and line.looks[index] is Look.PART
+        return is_shouted and is_proper and self._finder.is_often_capitalised(line.words[index])
 
     def _is_nationality_before_name(self, line: Line, index: int) -> bool:
         pair = line.words[index : index + 2]

@@ -83,6 +83,7 @@ class TrainingConfig(_Settings, frozen=True):
     epochs: Positive | None = None
     batch_size: Count | None = None
     max_length: Annotated[int, Meta(ge=16)] = 128
+    passage_words: Natural | None = None
     pretrained: bool = True
     freeze_embeddings: bool = True
     frozen_share: Decay | None = None
@@ -96,6 +97,12 @@ class TrainingConfig(_Settings, frozen=True):
     @property
     def sentences_a_step(self) -> int:
         return self.batch_size or (8 if self.method == "robust" else 16)
+
+    @property
+    def words_a_passage(self) -> int:
+        if self.passage_words is None:
+            return 60 if self.method == "robust" else 0
+        return self.passage_words
 
     @property
     def frozen(self) -> float:

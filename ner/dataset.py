@@ -6,6 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -17,7 +18,10 @@ from ner.tagset import OUTSIDE, TagSet
 from ner.windows import Window, WindowCutter
 
 # A word's columns on disk. Types and doubts are numbered from 1 as they appear; 0 is none.
-_HEAD, _TYPE, _OPENS, _DOUBT, _SPELLING = range(5)
+_COLUMNS = 7
+_HEAD, _END, _TYPE, _OPENS, _DOUBT, _TOUCHES, _SPELLING = range(_COLUMNS)
+# Other tools give the model no lead-in, so it must also learn to do without.
+_WITHOUT_LEAD_IN_EVERY = 5
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,14 @@ class Words:
 
     An `undecided` word may have any of its `possible` entity tags; `open_ended` says that no
     types were named for it. A decided word's only possible tag is its distant tag.
+    `touches_previous` says that both this word and the one before are in spans of either kind.
     """
 
     tags: Tensor
     undecided: Tensor
     open_ended: Tensor
     possible: Tensor
+    touches_previous: Tensor
     spellings: Tensor
 
 
@@ -41,28 +47,34 @@ class Dataset:
     def __init__(self, sentences: Iterable[Sentence], cutter: WindowCutter) -> None:
         self.span_counts = Counter[str]()
         self.undecided_count = 0
+        self.touching_count = 0
+        self.sentence_count = 0
         self._types: dict[str, int] = {}
         self._doubts: dict[tuple[str, ...], int] = {}
         digest = hashlib.sha256()
         id_edges, word_edges = array("q", [0]), array("q", [0])
         with TemporaryFile() as id_file, TemporaryFile() as word_file:
-            for sentence in sentences:
-                words = self._encode_labels(sentence)
-                digest.update(repr((sentence.tokens, words[:, _TYPE:].tobytes())).encode())
+            for number, passage in enumerate(cutter.passages(sentences), 1):
+                self.sentence_count += len(passage)
+                words = np.concatenate([self._encode_labels(sentence) for sentence in passage])
+                tokens = [sentence.tokens for sentence in passage]
+                digest.update(repr((*tokens, words[:, _TYPE:].tobytes())).encode())
                 heads: list[int] = []
-                for window in cutter.cut(sentence.tokens):
+                ends: list[int] = []
+                for window in cutter.cut(passage, number % _WITHOUT_LEAD_IN_EVERY > 0):
                     id_file.write(array("i", window.ids))
                     id_edges.append(id_edges[-1] + len(window.ids))
                     word_edges.append(word_edges[-1] + len(window.heads))
                     heads += window.heads
-                words[:, _HEAD] = heads
+                    ends += window.ends
+                words[:, _HEAD], words[:, _END] = heads, ends
                 word_file.write(words.tobytes())
             if not self.span_counts:
                 raise BondnerError("the labels hold no entity, so there is nothing to learn")
             id_file.flush()
             word_file.flush()
             self._ids = np.memmap(id_file, np.int32, "r")
-            self._words = np.memmap(word_file, np.int32, "r").reshape(-1, 5)
+            self._words = np.memmap(word_file, np.int32, "r").reshape(-1, _COLUMNS)
         digest.update(repr((list(self._types), list(self._doubts))).encode())
         self.sha256 = digest.hexdigest()
         self.tags = TagSet(sorted(self._types))
@@ -76,9 +88,13 @@ class Dataset:
     def word_count(self) -> int:
         return len(self._words)
 
+    def windows_holding(self, sentences: int) -> int:
+        """Give how many windows hold about so many sentences."""
+        return min(max(1, round(sentences * len(self) / self.sentence_count)), sentences)
+
     def window(self, index: int) -> Window:
         ids = self._ids[self._id_edges[index] : self._id_edges[index + 1]]
-        return Window(ids.tolist(), self._rows(index)[:, _HEAD].tolist())
+        return Window(ids.tolist(), *self._rows(index)[:, [_HEAD, _END]].T.tolist())
 
     def words(self, indices: Sequence[int], device: torch.device | None = None) -> Words:
         rows = torch.from_numpy(np.concatenate([self._rows(i) for i in indices])).long().to(device)
@@ -96,13 +112,14 @@ class Dataset:
             (possible | open_ended[:, None]) & fits_place,
             columns == tags[:, None],
         )
-        return Words(tags, undecided, open_ended, possible, rows[:, _SPELLING])
+        touches = rows[:, _TOUCHES].bool()
+        return Words(tags, undecided, open_ended, possible, touches, rows[:, _SPELLING])
 
     def _rows(self, index: int) -> np.ndarray:
         return self._words[self._word_edges[index] : self._word_edges[index + 1]]
 
     def _encode_labels(self, sentence: Sentence) -> np.ndarray:
-        words = np.zeros((len(sentence.tokens), 5), np.int32)
+        words = np.zeros((len(sentence.tokens), _COLUMNS), np.int32)
         words[:, _SPELLING] = [zlib.crc32(t.lower().encode()) >> 1 for t in sentence.tokens]
         for doubt in sentence.undecided:
             number = self._doubts.setdefault(doubt.types, len(self._doubts) + 1)
@@ -111,7 +128,12 @@ class Dataset:
             self.undecided_count += 1
         for span in sentence.spans:
             number = self._types.setdefault(span.label, len(self._types) + 1)
-            words[span.start : span.end, _TYPE:_SPELLING] = number, 0, 0
+            words[span.start : span.end, _TYPE:_TOUCHES] = number, 0, 0
             words[span.start, _OPENS] = 1
             self.span_counts[span.label] += 1
+        self.touching_count += sum(
+            a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans)
+        )
+        marked = words[:, [_TYPE, _DOUBT]].any(axis=1)
+        words[1:, _TOUCHES] = marked[1:] & marked[:-1]
         return words

@@ -23,10 +23,11 @@ Model = Any
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """An encoder's tokenizer, and the length that the encoder works at."""
+    """An encoder's tokenizer, and the lengths that the encoder works at."""
 
     tokenizer: Any
     max_length: int
+    passage_words: int
 
     @classmethod
     def load(cls, config: TrainingConfig) -> "Vocabulary":
@@ -39,14 +40,15 @@ class Vocabulary:
             raise BondnerError(f"{config.encoder} needs a fast tokenizer with a padding token")
         # RoBERTa spends two of its positions on padding.
         positions = getattr(architecture, "max_position_embeddings", config.max_length + 2) - 2
-        return cls(tokenizer, min(config.max_length, positions))
+        return cls(tokenizer, min(config.max_length, positions), config.words_a_passage)
 
     @property
     def pad_id(self) -> int:
         return int(self.tokenizer.pad_token_id)
 
     def cutter(self) -> WindowCutter:
-        return WindowCutter(self.tokenizer.backend_tokenizer.to_str(), self.max_length)
+        tokenizer_json = self.tokenizer.backend_tokenizer.to_str()
+        return WindowCutter(tokenizer_json, self.max_length, self.passage_words)
 
 
 def new_model(config: TrainingConfig, tags: TagSet) -> Model:

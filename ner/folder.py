@@ -36,6 +36,8 @@ class Manifest(Struct, frozen=True):
     data_sha256: str
     settings: dict[str, Any]
     versions: dict[str, str]
+    passage_words: int = 0
+    joins_touching: bool = False
 
 
 def is_finished(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """The one training loop, for every method and both stages."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,14 +22,15 @@ from ner.folder import CHECKPOINT_FILE, LOG_FILE
 from ner.journal import Journal
 from ner.methods import Bond, Calibration, Coca, Method, Targets
 from ner.regularisers import update_average
-from ner.robust import RobustMethod, looks_exhaustive
+from ner.robust import RobustMethod, joins_touching
 from ner.schedule import Batches, Phase
 from ner.student import Student
 from ner.tagger import Tagger, log_probabilities
+from ner.tagset import TagSet
 from ner.windows import Padded
 
 _STEPS_BEFORE_ESTIMATE = 5
-_DEV_CHECKS_IN_STAGE_TWO = 4
+_DEV_CHECKS_A_STAGE = 4
 # Saving takes at most this share of the time, so a small model is saved often.
 _SAVING_SHARE = 0.02
 
@@ -40,6 +42,7 @@ class Job:
     config: TrainingConfig
     data: Dataset
     vocabulary: Vocabulary
+    batches: Batches
     phases: list[Phase]
     dev: Sequence[Sentence]
     folder: Path
@@ -57,7 +60,6 @@ class Loop:
         if state.calibration is not None:
             self.calibration.totals = state.calibration
         self._method = self._choose_method()
-        self._batches = Batches(job.data.lengths, job.config.sentences_a_step, job.config.seed)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round_rows: dict[int, range] = {}
@@ -73,9 +75,11 @@ class Loop:
                 self._enter(phase)
                 while state.step < phase.steps.stop:
                     self._step(phase)
-                    if state.step == phase.steps.stop:
-                        self._leave(phase)
-                        if phase.stage == 1 and self._leads:
+                    if self._job.dev and self._is_dev_due(phase):
+                        self._check_dev()
+                    if phase.stage == 1 and state.step == phase.steps.stop:
+                        self._note_thresholds()
+                        if self._leads:
                             after_stage_one(self._snapshot())
                     self._save_if_due()
                     self._estimate_time()
@@ -86,15 +90,13 @@ class Loop:
     def _choose_method(self) -> Method:
         config = self._job.config
         if config.method == "robust":
-            exhaustive = config.robust.exhaustive
-            exhaustive = looks_exhaustive(self._job.data) if exhaustive is None else exhaustive
-            return RobustMethod(config.robust, config.stage2.epsilon, exhaustive)
+            return RobustMethod.suited_to(self._job.data, config)
         return Coca(self.calibration) if config.method == "coca" else Bond(config.stage2)
 
     def _enter(self, phase: Phase) -> None:
-        state, data = self._state, self._job.data
+        state, data, batches = self._state, self._job.data, self._job.batches
         if phase.stage == 2:
-            windows = sorted({index for step in phase.steps for index in self._batches.at(step)})
+            windows = sorted({index for step in phase.steps for index in batches.at(step)})
             edges = np.cumsum([0, *(len(data.window(index).heads) for index in windows)])
             self._round_rows = {w: range(edges[i], edges[i + 1]) for i, w in enumerate(windows)}
             if state.step == phase.steps.start:
@@ -137,7 +139,7 @@ class Loop:
         entropy = [config.seed, state.step, job.accelerator.process_index]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         regulariser = (config.stage1 if phase.stage == 1 else config.stage2).regulariser
-        own = self._share(self._batches.at(state.step))
+        own = self._share(job.batches.at(state.step))
         agreement = torch.zeros_like(self.calibration.totals)
         loss = torch.zeros(())
 
@@ -151,7 +153,7 @@ class Loop:
 
         if own:
             # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
-            usual_words = job.data.word_count / len(job.data) * config.sentences_a_step
+            usual_words = job.data.word_count / job.data.sentence_count * config.sentences_a_step
             batch = Padded.of([job.data.window(index) for index in own], job.vocabulary.pad_id)
             loss = self.student.gradients(
                 batch, targets_for, regulariser, state.average, 1 / usual_words
@@ -171,21 +173,24 @@ class Loop:
             update_average(state.average, self.student.model, config.consistency.decay, done)
         self._journal.note("step", state.step, stage=phase.stage, loss=round(float(loss), 5))
 
-    def _leave(self, phase: Phase) -> None:
-        job, state = self._job, self._state
+    def _note_thresholds(self) -> None:
+        values = (round(value, 4) for value in self.calibration.thresholds.tolist())
+        thresholds = dict(zip(self._job.data.tags.tags, values, strict=True))
+        self._journal.note("thresholds", self._state.step, thresholds=thresholds)
+
+    def _is_dev_due(self, phase: Phase) -> bool:
+        """Spread a few checks over each stage, back from its end; in Stage II, after rounds."""
+        steps_left, rounds = phase.steps.stop - self._state.step, self._job.phases[-1].round
         if phase.stage == 1:
-            values = (round(value, 4) for value in self.calibration.thresholds.tolist())
-            thresholds = dict(zip(job.data.tags.tags, values, strict=True))
-            self._journal.note("thresholds", state.step, thresholds=thresholds)
-        rounds = job.phases[-1].round
-        is_due = (rounds - phase.round) % (rounds // _DEV_CHECKS_IN_STAGE_TWO + 1) == 0
-        if job.dev and (is_due or phase.stage == 1):
-            self._check_dev()
+            return steps_left % math.ceil(len(phase.steps) / _DEV_CHECKS_A_STAGE) == 0
+        spacing = math.ceil(rounds / _DEV_CHECKS_A_STAGE)
+        return steps_left == 0 and (rounds - phase.round) % spacing == 0
 
     def _check_dev(self) -> None:
         job, state = self._job, self._state
         network = torch_network(self.student.model)
-        tagger = Tagger(network, job.vocabulary.cutter(), job.data.tags, job.vocabulary.pad_id)
+        tags = TagSet(job.data.tags.types, joins_touching(job.config, job.data))
+        tagger = Tagger(network, job.vocabulary.cutter(), tags, job.vocabulary.pad_id)
         self._snapshot()
         scores = score(zip(job.dev, tagger.tag(job.dev), strict=True))
         self._clock = time.monotonic()

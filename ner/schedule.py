@@ -23,10 +23,9 @@ class Phase:
     """The steps that share an optimiser, and one rise and fall of the learning rate."""
 
 
-def plan(config: TrainingConfig, windows: int) -> list[Phase]:
-    first, second, round_steps = _stage_lengths(
-        config, math.ceil(windows / config.sentences_a_step)
-    )
+def plan(config: TrainingConfig, epoch: int) -> list[Phase]:
+    """`epoch` is the number of steps in one pass over the corpus."""
+    first, second, round_steps = _stage_lengths(config, epoch)
     if config.max_steps and first + second > config.max_steps:
         scale = config.max_steps / (first + second)
         first = max(1, round(first * scale))
@@ -73,12 +72,12 @@ class Batches:
         self._lengths = lengths
         self._size = size
         self._seed = seed
-        self._per_epoch = math.ceil(len(lengths) / size)
+        self.per_epoch = math.ceil(len(lengths) / size)
         self._epoch = -1
         self._batches: list[np.ndarray] = []
 
     def at(self, step: int) -> list[int]:
-        epoch, position = divmod(step, self._per_epoch)
+        epoch, position = divmod(step, self.per_epoch)
         if epoch != self._epoch:
             self._epoch, self._batches = epoch, self._shuffled(epoch)
         return self._batches[position].tolist()  # type: ignore[no-any-return]

@@ -93,7 +93,7 @@ class Student:
             logits = subwords[heads]
             loss = targets_for(logits.detach().softmax(dim=1)).loss(logits)
             if self._config.method == "robust":
-                loss = loss + _continuation_loss(subwords, heads, inputs["attention_mask"])
+                loss = loss + _continuation_loss(subwords, logits, batch)
             if regulariser == "mean-teacher" and average:
                 reference = regularisers.mean_teacher_logits(self.model, average, inputs)[heads]
                 loss = loss + settings.weight * regularisers.divergence(reference, logits)
@@ -132,12 +132,8 @@ class Student:
             weight.grad = gradient.view_as(weight)
 
 
-def _continuation_loss(subwords: Tensor, heads: Tensor, mask: Tensor) -> Tensor:
+def _continuation_loss(subwords: Tensor, words: Tensor, batch: Padded) -> Tensor:
     """Teach a word's later subwords to continue its tag, for tools that read every subword."""
-    positions = torch.arange(len(subwords), device=heads.device)
-    owner = (torch.searchsorted(heads, positions, right=True) - 1).clamp_min(0)
-    row, column = positions // mask.shape[1], positions % mask.shape[1]
-    before_closing = column < mask.sum(dim=1)[row] - 1
-    later = (positions > heads[owner]) & (heads[owner] // mask.shape[1] == row) & before_closing
-    tags = subwords[heads[owner[later]]].argmax(dim=1)
-    return 0.1 * Targets.hard(tags + tags % 2, subwords.shape[1]).loss(subwords[later])
+    places, owners = (torch.tensor(part, device=words.device) for part in batch.later_subwords())
+    tags = words.argmax(dim=1)[owners]
+    return 0.1 * Targets.hard(tags + tags % 2, words.shape[1]).loss(subwords[places])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ Floats = NDArray[np.float32]
 Network = Callable[[Padded], Floats]
 """Gives the logits of a batch's words."""
 
-SENTENCES_AT_ONCE = 512
+_PASSAGES_AT_ONCE = 512
 _SUBWORDS_A_BATCH = 1024
 
 
@@ -51,9 +52,10 @@ class Tagger:
         manifest = folder.read_manifest(path)
         with folder.opening(path):
             tokenizer = (path / "tokenizer.json").read_text(encoding="utf-8")
-            cutter = WindowCutter(tokenizer, manifest.max_length)
+            cutter = WindowCutter(tokenizer, manifest.max_length, manifest.passage_words)
             network = _load_network(path, device)
-        return cls(network, cutter, TagSet(manifest.types), manifest.pad_id)
+        tags = TagSet(manifest.types, manifest.joins_touching)
+        return cls(network, cutter, tags, manifest.pad_id)
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -61,13 +63,13 @@ class Tagger:
 
     def tag(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         """Replace each sentence's spans with the model's. No sentence is too long."""
-        for group in batched(sentences, SENTENCES_AT_ONCE):
-            windows = [list(self._cutter.cut(sentence.tokens)) for sentence in group]
-            flat = [window for own in windows for window in own]
-            scores = iter(log_probabilities(self._network, flat, self._pad_id))
-            for sentence, own in zip(group, windows, strict=True):
-                rows = [next(scores) for _ in own]
-                spans = self._tags.decode(np.concatenate(rows)) if rows else ()
+        for passages in batched(self._cutter.passages(sentences), _PASSAGES_AT_ONCE):
+            windows = [window for passage in passages for window in self._cutter.cut(passage)]
+            scores = log_probabilities(self._network, windows, self._pad_id)
+            rows = chain.from_iterable(scores)
+            for sentence in chain.from_iterable(passages):
+                own = list(islice(rows, len(sentence.tokens)))
+                spans = self._tags.decode(np.array(own)) if own else ()
                 yield replace(sentence, spans=spans, undecided=(), suspect=())
 
     def entities(self, text: str) -> list[Entity]:

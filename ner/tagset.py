@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,13 @@ OUTSIDE = 0
 
 
 class TagSet:
-    """O is tag 0; type `k` has B at `2k + 1` and I at `2k + 2`."""
+    """O is tag 0; type `k` has B at `2k + 1` and I at `2k + 2`.
 
-    def __init__(self, types: Iterable[str]) -> None:
+    With `joins_touching`, decoding takes touching spans of one type for one span.
+    """
+
+    def __init__(self, types: Iterable[str], joins_touching: bool = False) -> None:
+        self._joins_touching = joins_touching
         self.types = tuple(types)
         self.tags = ("O", *(f"{prefix}-{name}" for name in self.types for prefix in "BI"))
 
@@ -30,9 +35,14 @@ class TagSet:
         """Find the likeliest valid tags. A span's score is the mean probability of its tags."""
         path = self.best_path(log_probabilities)
         chosen = np.exp(log_probabilities[np.arange(len(path)), path])
+        tags = [self.tags[tag] for tag in path]
+        if self._joins_touching:
+            tags[1:] = [
+                f"I{b[1:]}" if b != "O" and a[2:] == b[2:] else b for a, b in pairwise(tags)
+            ]
         return tuple(
             Span(s.start, s.end, s.label, score=round(float(chosen[s.start : s.end].mean()), 4))
-            for s in spans_from_tags([self.tags[tag] for tag in path])
+            for s in spans_from_tags(tags)
         )
 
     def best_path(self, scores: NDArray[np.float32]) -> list[int]:

@@ -20,7 +20,8 @@ from ner.config import TrainingConfig
 from ner.dataset import Dataset
 from ner.encoder import Model, Vocabulary, quiet
 from ner.loop import Job, Loop
-from ner.schedule import plan
+from ner.robust import joins_touching
+from ner.schedule import Batches, plan
 from ner.student import start_accelerator
 
 
@@ -45,7 +46,9 @@ def train(
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
     data = Dataset(sentences, vocabulary.cutter())
-    job = Job(config, data, vocabulary, plan(config, len(data)), list(dev), path, accelerator)
+    batches = Batches(data.lengths, data.windows_holding(config.sentences_a_step), config.seed)
+    phases = plan(config, batches.per_epoch)
+    job = Job(config, data, vocabulary, batches, phases, list(dev), path, accelerator)
     if resume and not force and folder.is_finished(path):
         manifest = folder.read_manifest(path)
         _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
@@ -125,6 +128,8 @@ def _publish(job: Job, model: Model, state: Checkpoint) -> None:
         format_version=folder.FORMAT_VERSION,
         types=job.data.tags.types,
         max_length=job.vocabulary.max_length,
+        passage_words=job.vocabulary.passage_words,
+        joins_touching=joins_touching(job.config, job.data),
         pad_id=job.vocabulary.pad_id,
         steps=state.step,
         seconds=round(state.seconds, 1),

@@ -128,3 +128,8 @@ def model(encoder, tmp_path_factory):
 
     config = TrainingConfig(encoder=encoder)
     return train(toy.toy_sentences(200), tmp_path_factory.mktemp("model"), config, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def roberta(tmp_path_factory):
+    return toy.save_encoder(tmp_path_factory.mktemp("roberta"), "roberta")

@@ -135,3 +135,10 @@ def test_where_entities_are_common_nouns_other_nouns_are_doubted():
     sentence = Sentence.from_tokens(["aspirin", "caused", "the", "nausea"], [Span(0, 1, "X")])
     (marked,) = mark_doubts([sentence], "en", "en_core_web_sm")
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["nausea"]
+
+
+def test_the_corpus_tells_a_capitalised_word_from_a_name():
+    texts = ["a new fax", "the fax", "She left New Vesk by Fax", "NEW VESK 1996-08-30"]
+    sentences = [Sentence.from_tokens(text.split()) for text in texts]
+    marked = mark_doubts(sentences, "en", "en_core_web_sm")
+    assert [s.text_of(doubt) for s in marked for doubt in s.undecided] == ["New Vesk", "NEW VESK"]

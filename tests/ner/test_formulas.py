@@ -16,7 +16,7 @@ from ner.config import Robust, StageTwo
 from ner.dataset import Dataset
 from ner.encoder import Vocabulary, new_model
 from ner.methods import Bond, Calibration, Coca, Targets
-from ner.robust import RobustMethod
+from ner.robust import RobustMethod, joins_touching
 from ner.schedule import Batches, plan, rate_factor
 from ner.tagset import TagSet
 
@@ -76,20 +76,27 @@ def test_cocas_thresholds_and_labels(words):
 @pytest.mark.parametrize(("progress", "q"), [(0.2, 0), (0.5, 0.35), (0.9, 0.7)])
 @pytest.mark.parametrize("exhaustive", [True, False])
 def test_robust_follows_the_gradient_of_generalised_cross_entropy(words, progress, q, exhaustive):
-    sets = [[0], [1], *([[1, 3], [2, 4]] if exhaustive else [[0], [0]]), [1], [3]]
-    trust = [1, 1, *([1, 1] if exhaustive else [0.2, 0.2]), 1, 1]
+    sets = [[0], [1], *([[1, 3], [2, 4], [1]] if exhaustive else [[0], [0], [1, 2]]), [3]]
+    trust = [1, 1, *([1, 1] if exhaustive else [0.4, 0.4]), 1, 1]
     logits = torch.tensor(TEACHER).log().requires_grad_()
     masses = [logits.softmax(dim=1)[row, tags].sum() for row, tags in enumerate(sets)]
     losses = [(1 - mass**q) / q if q else -mass.log() for mass in masses]
     (expected,) = torch.autograd.grad(sum(map(torch.mul, losses, trust)), logits)
-    targets = RobustMethod(Robust(), 0.9, exhaustive).from_labels(
+    targets = RobustMethod(Robust(), 0.9, exhaustive, 0.5).from_labels(
         words, torch.tensor(TEACHER), progress
     )
     (gradient,) = torch.autograd.grad(targets.loss(logits), logits)
     assert gradient.numpy() == pytest.approx(expected.numpy(), abs=1e-6)
 
 
-def test_robust_votes_and_anchors_the_teacher(words):
+@pytest.mark.parametrize(
+    ("exhaustive", "kept", "sets"),
+    [
+        (True, 0.5, [[0], [1], [1, 3], [2, 4], [1], [3]]),
+        (False, 0.75, [[0], [1], [0, 1, 2, 3, 4], [0, 2, 4], [1, 2], [3]]),
+    ],
+)
+def test_robust_votes_and_anchors_the_teacher(words, exhaustive, kept, sets):
     voted = []
     for index, (outside, *entity) in enumerate(TEACHER):
         mentions = [TEACHER[1], TEACHER[4]] if index in (1, 4) else [TEACHER[index]]
@@ -97,11 +104,44 @@ def test_robust_votes_and_anchors_the_teacher(words):
         loc = ((entity[0] + entity[1]) / (1 - outside) + pooled) / 2
         begin, inside = entity[0] + entity[2], entity[1] + entity[3]
         voted.append([outside, loc * begin, loc * inside, (1 - loc) * begin, (1 - loc) * inside])
-    sets = [[0], [1], [1, 3], [2, 4], [1], [3]]
     anchored = soft(voted) * [[1 if tag in tags else 0.1 for tag in range(5)] for tags in sets]
-    targets = RobustMethod(Robust(), 0.9, True).from_teacher(words, torch.tensor(TEACHER))
+    outside = sum(row[0] for row in voted)
+    anchored[:, 0] *= (outside / ((6 - outside) / 4)) ** kept
+    method = RobustMethod(Robust(), 0.9, exhaustive, 0.25)
+    targets = method.from_teacher(words, torch.tensor(TEACHER))
     expected = anchored / anchored.sum(axis=1, keepdims=True)
     assert targets.distributions.numpy() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("spans", "doubts", "exhaustive", "plausible", "joins"),
+    [
+        ((0, 2), 2, True, 1, False),
+        ((0, 2), 3, False, 1, True),
+        ((0, 2), 8, False, 0.5, True),
+        ((0, 1), 8, False, 0.5, False),
+    ],
+)
+def test_robusts_settings_follow_from_the_labels(
+    encoder, spans, doubts, exhaustive, plausible, joins
+):
+    sentence = replace(
+        Sentence.from_tokens(["a"] * 12, [Span(at, at + 1, "LOC") for at in spans]),
+        undecided=tuple(Undecided(at, at + 1, "unknown") for at in range(4, 4 + doubts)),
+    )
+    config = TrainingConfig(encoder=encoder)
+    data = Dataset([sentence], Vocabulary.load(config).cutter())
+    method = RobustMethod.suited_to(data, config)
+    assert (method.exhaustive, method.plausible) == (exhaustive, plausible)
+    assert joins_touching(config, data) == joins
+
+
+@pytest.mark.parametrize(
+    ("joins", "expected"), [(False, [(0, 1), (1, 3), (3, 4)]), (True, [(0, 3), (3, 4)])]
+)
+def test_touching_spans_of_one_type_are_joined_on_request(joins, expected):
+    spans = TagSet(["A", "B"], joins).decode(np.eye(5)[[1, 1, 2, 3, 0]] - 1)
+    assert [(span.start, span.end) for span in spans] == expected
 
 
 def test_the_divergence_is_kl_from_the_reference():
@@ -147,7 +187,7 @@ def test_viterbi_finds_the_best_valid_sequence(seed, length):
 @pytest.mark.parametrize("method", ["bond", "coca", "robust"])
 @pytest.mark.parametrize("cap", [2, 7, 90])
 def test_max_steps_scales_both_stages(method, cap):
-    phases = plan(TrainingConfig(method=method, max_steps=cap), windows=5000)
+    phases = plan(TrainingConfig(method=method, max_steps=cap), epoch=300)
     assert [step for phase in phases for step in phase.steps] == list(range(cap))
     assert {phase.stage for phase in phases} == {1, 2}
 

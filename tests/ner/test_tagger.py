@@ -3,54 +3,12 @@ import shutil
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from corpora import BondnerError, Sentence
 from ner import Tagger, TrainingConfig, export_onnx, train
 from ner.config import StageOne
-from ner.encoder import Vocabulary
 from ner.smoothing import SmoothedLinear
 from tests.support import toy
-
-
-@pytest.fixture(scope="module")
-def roberta(tmp_path_factory):
-    return toy.save_encoder(tmp_path_factory.mktemp("roberta"), "roberta")
-
-
-@pytest.fixture(scope="module", params=["encoder", "roberta"])
-def vocabulary(request):
-    return Vocabulary.load(
-        TrainingConfig(encoder=request.getfixturevalue(request.param), max_length=16)
-    )
-
-
-@given(
-    st.lists(
-        st.text(max_size=30) | st.sampled_from(["Oslo", "\u200b", "[SEP]", "</s>"]), max_size=40
-    )
-)
-def test_every_word_has_one_head_in_a_window_that_fits(vocabulary, words):
-    cutter = vocabulary.cutter()
-    windows = list(cutter.cut(words))
-    alone = [next(cutter.cut([word])).ids[1] for word in words]
-    assert [window.ids[head] for window in windows for head in window.heads] == alone
-    assert all(len(window.ids) <= 16 for window in windows)
-    assert all(window.ids.count(vocabulary.tokenizer.sep_token_id) == 1 for window in windows)
-
-
-def test_words_get_the_subwords_that_they_have_in_running_text(vocabulary):
-    (window,) = vocabulary.cutter().cut(["in", "Oslo"])
-    assert window.ids == vocabulary.tokenizer(" in Oslo")["input_ids"]
-
-
-def test_windows_overlap(encoder):
-    windows = list(
-        Vocabulary.load(TrainingConfig(encoder=encoder, max_length=16)).cutter().cut(["a"] * 40)
-    )
-    assert all(window.heads[0] > 1 for window in windows[1:])
-    assert all(window.heads[-1] < len(window.ids) - 2 for window in windows[:-1])
 
 
 @pytest.mark.parametrize("before", [["a", "\u200b"], ["in"] * 600], ids=["invisible", "long"])

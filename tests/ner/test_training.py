@@ -162,9 +162,10 @@ def test_a_finished_model_is_replaced_only_by_force(fit):
 def test_dev_labels_choose_the_checkpoint(fit):
     ruinous = Optimiser(stage2_factor=3000)
     model = fit(method="coca", stage2=StageTwo(steps=4), optimiser=ruinous, options={"dev": TEST})
-    after_stage_one, at_the_end = (event["f1"] for event in events(model, "dev"))
-    assert f1(model) == pytest.approx(after_stage_one, abs=1e-3)
-    assert after_stage_one > at_the_end
+    curve = {event["step"]: event["f1"] for event in events(model, "dev")}
+    assert list(curve) == [25, 50, 75, 100, 104]
+    assert f1(model) == pytest.approx(max(curve.values()), abs=1e-3)
+    assert max(curve.values()) > curve[104]
 
 
 def test_methods_share_a_stage_one(fit):
