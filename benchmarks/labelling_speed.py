@@ -71,7 +71,7 @@ def growth(text: Path, candidates: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=["peers", "growth"])
-    parser.add_argument("--words", type=int, default=300_000)
+    parser.add_argument("--words", type=int, default=1_000_000)
     parser.add_argument("--skweak-python", help="a Python that has skweak and en_core_web_sm")
     parser.add_argument("--candidates", default="pos", help="for growth")
     arguments = parser.parse_args()

@@ -77,6 +77,13 @@ def measure(
         record("training", key, figures)
 
 
+def chart_of(variant: str) -> str:
+    """One chart of all the ablations would be too crowded to read."""
+    if not variant.startswith("ablation-"):
+        return "methods"
+    return "stage1" if TrainingConfig.load(variant.split()[0]).method == "stage1" else "stage2"
+
+
 def write_table_and_curves() -> None:
     groups: dict[tuple[str, str], list[dict]] = {}
     for key, figures in results("training").items():
@@ -89,12 +96,13 @@ def write_table_and_curves() -> None:
             [dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")]
         )
         if runs[0]["curve"]:
-            curves.setdefault(dataset, {})[variant] = runs[0]["curve"]
+            chart = curves.setdefault((dataset, chart_of(variant)), {})
+            chart[variant.removeprefix("ablation-")] = runs[0]["curve"]
     header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds", "Published F1"]
     publish("quality.md", "training", header, rows)
-    for dataset, series in curves.items():
-        chart = line_chart(f"Dev F1 on {dataset}", series)
-        (ROOT / "docs" / "images" / f"curves-{dataset}.svg").write_text(chart + "\n", "utf-8")
+    for (dataset, name), series in curves.items():
+        image = ROOT / "docs" / "images" / f"curves-{dataset}-{name}.svg"
+        image.write_text(line_chart(f"Dev F1 on {dataset}", series) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

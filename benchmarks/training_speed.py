@@ -1,6 +1,6 @@
 """Self-training steps beside the BOND reference's, and the memory that training takes.
 
-The encoder has roberta-base's shape and random weights, so nothing is downloaded.
+The encoder has roberta-base's shape and random weights, so only --data downloads anything.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import synthetic
-from benchmarks.common import BONDNER, measured, publish
+from benchmarks.common import BONDNER, Cost, measured, publish
 from corpora import Sentence, Span, read_labels, write_labels
 
 BATCH, PADDED_LENGTH, EPSILON = 16, 128, 0.9
@@ -78,20 +78,14 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
     labels, encoder = folder / "labels.conll", folder / "encoder"
     save_encoder(encoder)
 
-    def ours(words: int, steps: int):
+    def train(labels: Path, encoder: object, steps: int) -> Cost:
+        options = ["--method", "bond", "--max-steps", steps, "--device", arguments.device]
+        output = ["-o", folder / "model", "--force"]
+        return measured(*BONDNER, "train", labels, "--encoder", encoder, *options, *output)
+
+    def ours(words: int, steps: int) -> Cost:
         write_corpus(labels, words)
-        options = [
-            "--method",
-            "bond",
-            "--max-steps",
-            steps,
-            "--device",
-            arguments.device,
-            "--force",
-        ]
-        return measured(
-            *BONDNER, "train", labels, "-o", folder / "model", "--encoder", encoder, *options
-        )
+        return train(labels, encoder, steps)
 
     if "steps" in arguments.tables:
         fast = ours(20_000, arguments.steps)
@@ -105,10 +99,12 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
         header = [f"{arguments.steps} steps", "Seconds a step", "Times as fast"]
         publish("speed.md", f"steps on {arguments.device}", header, rows)
     if "memory" in arguments.tables:
-        rows = [
-            [f"{words:,}", f"{ours(words, 6).megabytes:,.0f} MB"] for words in (200_000, 10_000_000)
-        ]
-        publish("speed.md", "training memory", ["Words", "Peak memory"], rows)
+        costs = {f"{words:,} words, 6 steps": ours(words, 6) for words in (200_000, 10_000_000)}
+        if arguments.data:
+            conll = arguments.data.resolve() / "benchmarks" / "conll03" / "train.distant.conll"
+            costs["CoNLL03 with roberta-base, 32 steps"] = train(conll, "roberta-base", 32)
+        rows = [[name, f"{cost.megabytes:,.0f} MB"] for name, cost in costs.items()]
+        publish("speed.md", "training memory", ["Corpus", "Peak memory"], rows)
 
 
 if __name__ == "__main__":
@@ -116,5 +112,6 @@ if __name__ == "__main__":
     parser.add_argument("tables", nargs="+", choices=["steps", "memory"])
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--steps", type=int, default=40, help="half of them in each stage")
+    parser.add_argument("--data", type=Path, help="also measure memory on CoNLL03")
     with TemporaryDirectory() as scratch:
         main(parser.parse_args(), Path(scratch))

@@ -134,6 +134,6 @@ class Dataset:
         self.touching_count += sum(
             a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans)
         )
-        marked = words[:, [_TYPE, _DOUBT]].any(axis=1)
+        marked = (words[:, _TYPE] > 0) | (words[:, _DOUBT] > 0)
         words[1:, _TOUCHES] = marked[1:] & marked[:-1]
         return words
