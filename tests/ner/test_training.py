@@ -210,7 +210,16 @@ def test_training_imports_without_spacy_sqlite_or_http():
     )
 
 
-def test_two_ranks_train_one_good_model_with_the_same_thresholds(encoder, write):
+LAUNCHERS = {
+    "torchrun": "torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d "
+    "--local-addr 127.0.0.1 --rdzv-endpoint 127.0.0.1:0",
+    # Without MPI, only --multi_gpu starts several ranks. They need no GPU.
+    "accelerate": "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_port 0",
+}
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_two_ranks_train_one_good_model_with_the_same_thresholds(encoder, write, launcher):
     write_labels(TRAIN[:193], "labels.jsonl")  # The last batch leaves one rank no sentence.
     script = f"""
 import os, pathlib, ner.training, pipelines.cli
@@ -223,11 +232,8 @@ class Loop(ner.training.Loop):
 ner.training.Loop = Loop
 pipelines.train("labels.jsonl", "model", ner.TrainingConfig("coca", {encoder!r}), device="cpu")
 """
-    launch = (
-        "-m torch.distributed.run --nproc-per-node 2 --rdzv-backend c10d --local-addr 127.0.0.1"
-    )
-    command = [*launch.split(), "--rdzv-endpoint", "127.0.0.1:0", write("ranks.py", script)]
-    subprocess.run([sys.executable, *command], check=True, timeout=200)
+    command = [sys.executable, "-m", *LAUNCHERS[launcher].split(), write("ranks.py", script)]
+    subprocess.run(command, check=True, timeout=200)
     assert Path("rank0").read_text() == Path("rank1").read_text()
     assert f1("model") > 0.95
 
