@@ -62,11 +62,12 @@ def measure(
         stage_one_cache=WORK / "stage1",
     )
     gold = folder / f"{arguments.split}.conll"
-    pipelines.predict(model, gold, work / "predicted.conll", device=arguments.device)
+    predicted = work.with_name(f"{seed}.{arguments.split}.conll")
+    pipelines.predict(model, gold, predicted, device=arguments.device)
     manifest = read_manifest(model)
     events = map(json.loads, (model / LOG_FILE).read_text("utf-8").splitlines())
     figures = {
-        **percentages(pipelines.evaluate(gold, work / "predicted.conll")),
+        **percentages(pipelines.evaluate(gold, predicted)),
         "steps": manifest.steps,
         "minutes": round(manifest.seconds / 60, 1),
         "threads": torch.get_num_threads(),
