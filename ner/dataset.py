@@ -46,6 +46,7 @@ class Dataset:
 
     def __init__(self, sentences: Iterable[Sentence], cutter: WindowCutter) -> None:
         self.span_counts = Counter[str]()
+        self.labelled_word_count = 0
         self.undecided_count = 0
         self.touching_count = 0
         self.sentence_count = 0
@@ -131,6 +132,7 @@ class Dataset:
             words[span.start : span.end, _TYPE:_TOUCHES] = number, 0, 0
             words[span.start, _OPENS] = 1
             self.span_counts[span.label] += 1
+            self.labelled_word_count += span.end - span.start
         self.touching_count += sum(
             a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans)
         )

@@ -14,7 +14,7 @@ from transformers.utils import logging as transformers_logging
 from corpora import BondnerError
 from ner.config import TrainingConfig
 from ner.tagger import Floats, Network
-from ner.tagset import TagSet
+from ner.tagset import OUTSIDE, TagSet
 from ner.windows import Padded, WindowCutter
 
 Model = Any
@@ -105,6 +105,13 @@ def trainable(model: Model) -> dict[str, nn.Parameter]:
 
 def is_head(model: Model, parameter_name: str) -> bool:
     return not parameter_name.startswith(f"{model.base_model_prefix}.")
+
+
+def favour_outside(model: Model, logit: float) -> None:
+    """Raise the head's bias for O."""
+    biases = [w for name, w in trainable(model).items() if is_head(model, name) and w.dim() == 1]
+    with torch.no_grad():
+        biases[-1][OUTSIDE] += logit
 
 
 def inputs_of(batch: Padded, device: torch.device) -> dict[str, Tensor]:

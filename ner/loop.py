@@ -53,7 +53,7 @@ class Loop:
     def __init__(self, job: Job, state: Checkpoint) -> None:
         self._job = job
         self._state = state
-        self.student = Student(job.config, job.data.tags, job.accelerator)
+        self.student = Student(job.config, job.data, job.accelerator)
         self.student.load(state.weights)
         state.average = {n: w.to(job.accelerator.device) for n, w in state.average.items()}
         self.calibration = Calibration(len(job.data.tags))
@@ -79,6 +79,7 @@ class Loop:
                         self._check_dev()
                     if phase.stage == 1 and state.step == phase.steps.stop:
                         self._note_thresholds()
+                        self._warn_of_unlearnt_types()
                         if self._leads:
                             after_stage_one(self._snapshot())
                     self._save_if_due()
@@ -177,6 +178,16 @@ class Loop:
         values = (round(value, 4) for value in self.calibration.thresholds.tolist())
         thresholds = dict(zip(self._job.data.tags.tags, values, strict=True))
         self._journal.note("thresholds", self._state.step, thresholds=thresholds)
+
+    def _warn_of_unlearnt_types(self) -> None:
+        _, agreeing = self.calibration.totals
+        by_type = agreeing[1:].view(-1, 2).sum(dim=1)
+        counts = zip(self._job.data.tags.types, by_type, strict=True)
+        if unlearnt := [name for name, count in counts if not count]:
+            log.warning(
+                "Stage I learnt nothing of %s. Add labels of each, or train for more steps.",
+                ", ".join(unlearnt),
+            )
 
     def _is_dev_due(self, phase: Phase) -> bool:
         """Spread a few checks over each stage, back from its end; in Stage II, after rounds."""

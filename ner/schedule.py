@@ -9,7 +9,7 @@ import numpy as np
 from ner.config import TrainingConfig
 
 _POOLED_BATCHES = 16
-_COCA_ROUND_STEPS = 20
+_ROUNDS = {"stage1": 1, "bond": 3, "coca": 45, "robust": 2}
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ def _stage_lengths(config: TrainingConfig, epoch: int) -> tuple[int, int, int]:
         second = max(0, math.ceil(config.epochs * epoch) - first)
     elif second is None:
         second = default // 2 if config.method == "robust" else default
-    rounds = 2 if config.method == "robust" else 3
-    usual_round = _COCA_ROUND_STEPS if config.method == "coca" else math.ceil(second / rounds)
+    usual_round = math.ceil(second / _ROUNDS[config.method])
     return first, second, config.stage2.round_steps or max(1, usual_round)
 
 

@@ -1,5 +1,6 @@
 """The model in training: its device, its optimiser, and one step on given targets."""
 
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -12,12 +13,13 @@ from corpora import BondnerError
 from ner import encoder, regularisers
 from ner.checkpoint import Weights
 from ner.config import Regulariser, TrainingConfig
+from ner.dataset import Dataset
 from ner.methods import Targets
 from ner.schedule import Phase, rate_factor
-from ner.tagset import TagSet
 from ner.windows import Padded
 
 _MAX_GRADIENT_NORM = 1.0
+_SPARSE_SHARE = 0.05
 # 5e-5 at roberta-base's width of 768. A narrower or partly frozen encoder needs more.
 _RATE_TIMES_WIDTH = 5e-5 * 768
 
@@ -36,11 +38,11 @@ def start_accelerator(device_name: str) -> Accelerator:
 
 
 class Student:
-    def __init__(self, config: TrainingConfig, tags: TagSet, accelerator: Accelerator) -> None:
+    def __init__(self, config: TrainingConfig, data: Dataset, accelerator: Accelerator) -> None:
         self._config = config
-        self._tags = tags
+        self._data = data
         self._accelerator = accelerator
-        self.model = encoder.new_model(config, tags).to(accelerator.device)
+        self.model = self._new_model().to(accelerator.device)
         self._optimiser: Any = None
 
     @property
@@ -55,7 +57,16 @@ class Student:
         self.model.load_state_dict(weights, strict=False)
 
     def reinitialise(self) -> None:
-        self.load(encoder.new_model(self._config, self._tags).state_dict())
+        self.load(self._new_model().state_dict())
+
+    def _new_model(self) -> encoder.Model:
+        """Where entities are sparse, an encoder that must learn O's majority may learn no more."""
+        data = self._data
+        model = encoder.new_model(self._config, data.tags)
+        share = data.labelled_word_count / data.word_count
+        if share < _SPARSE_SHARE:
+            encoder.favour_outside(model, math.log((1 - share) / share * (len(data.tags) - 1)))
+        return model
 
     def new_optimiser(self, state: dict[str, Any] | None = None) -> None:
         settings = self._config.optimiser

@@ -18,6 +18,7 @@ from ner.encoder import Vocabulary, new_model
 from ner.methods import Bond, Calibration, Coca, Targets
 from ner.robust import RobustMethod, joins_touching
 from ner.schedule import Batches, plan, rate_factor
+from ner.student import Student, start_accelerator
 from ner.tagset import TagSet
 
 # Tags: O, B-LOC, I-LOC, B-PER, I-PER.
@@ -190,6 +191,20 @@ def test_max_steps_scales_both_stages(method, cap):
     phases = plan(TrainingConfig(method=method, max_steps=cap), epoch=300)
     assert [step for phase in phases for step in phase.steps] == list(range(cap))
     assert {phase.stage for phase in phases} == {1, 2}
+
+
+@pytest.mark.parametrize(("epoch", "round_steps"), [(25, 3), (72, 4), (900, 14)])
+def test_cocas_rounds_grow_with_the_corpus(epoch, round_steps):
+    assert len(plan(TrainingConfig(method="coca"), epoch)[1].steps) == round_steps
+
+
+@pytest.mark.parametrize(("length", "outside"), [(50, 0.98), (10, 1 / 3)])
+def test_the_head_starts_at_the_share_of_o_only_where_entities_are_sparse(encoder, length, outside):
+    config = TrainingConfig(encoder=encoder)
+    sentence = Sentence.from_tokens(["a"] * length, [Span(0, 1, "X")])
+    data = Dataset([sentence], Vocabulary.load(config).cutter())
+    bias = Student(config, data, start_accelerator("cpu")).weights["classifier.bias"]
+    assert float(bias.softmax(dim=0)[0]) == pytest.approx(outside)
 
 
 def test_the_rate_rises_and_falls():

@@ -177,6 +177,12 @@ def test_methods_share_a_stage_one(fit):
     assert weights(shared) == weights(fit("alone", method="coca", **stages))
 
 
+def test_a_type_that_stage_one_never_gets_right_is_named(fit, caplog):
+    contradicted = replace(TRAIN[0], spans=(replace(TRAIN[0].spans[0], label="SHIP"),))
+    fit(sentences=[*TRAIN, contradicted], method="stage1")
+    assert "learnt nothing of SHIP." in caplog.text
+
+
 def test_labels_without_an_entity_are_refused(fit):
     with pytest.raises(BondnerError, match="no entity"):
         fit(sentences=[Sentence.from_tokens(["a"])])
