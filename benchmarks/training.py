@@ -48,7 +48,7 @@ def measure(
     arguments: argparse.Namespace, dataset: str, variant: str, setting: str, seed: int
 ) -> None:
     key = "/".join([dataset, f"{variant} {setting}".strip(), str(seed)])
-    if key in results("training") and not arguments.again:
+    if arguments.split == "test" and key in results("training") and not arguments.again:
         return
     folder, work = arguments.data / "benchmarks" / dataset, WORK / "training" / key
     model = pipelines.train(
