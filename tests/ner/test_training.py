@@ -161,7 +161,8 @@ def test_a_finished_model_is_replaced_only_by_force(fit):
 
 def test_dev_labels_choose_the_checkpoint(fit):
     ruinous = Optimiser(stage2_factor=3000)
-    model = fit(method="coca", stage2=StageTwo(steps=4), optimiser=ruinous, options={"dev": TEST})
+    one_round = StageTwo(steps=4, round_steps=4)
+    model = fit(method="coca", stage2=one_round, optimiser=ruinous, options={"dev": TEST})
     curve = {event["step"]: event["f1"] for event in events(model, "dev")}
     assert list(curve) == [25, 50, 75, 100, 104]
     assert f1(model) == pytest.approx(max(curve.values()), abs=1e-3)
