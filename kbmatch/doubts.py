@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from corpora import Sentence, Span, Undecided
 from corpora.parallel import Processes
 from kbmatch.candidates import Extent, Finder, Line, Look
+from kbmatch.common_terms import TermDoubts
 from kbmatch.language import language_of
 from kbmatch.spool import Spool
-from kbmatch.tagging import ADJECTIVE, OTHER, PROPER
+from kbmatch.tagging import ADJECTIVE, PROPER
 from kbmatch.workers import TaggingPass
 
 UNLABELLED_NAME = "looks like a name"
 BROKEN_NAME = "a name labelled in part, or in pieces"
-UNLABELLED_NOUN = "may be an unlisted term"
 
 # A type is one of proper names when this share of its spans has a capital letter.
 _PROPER_SHARE = 0.5
@@ -43,9 +43,10 @@ def mark_doubts(
         spool.fill(chain(head, rest), tagging, Processes(1))
         finder = Finder(language_of(language), spool.usage)
         marker = _Marker(finder, {t for t in spans if proper[t] >= _PROPER_SHARE * spans[t]})
+        mark = marker.doubt_names if of_names else TermDoubts(head, finder.language).mark
         for chunk in spool:
             lines = map(finder.read, chunk.sentences, chunk.pos)
-            yield from map(marker.doubt_names if of_names else marker.doubt_nouns, lines)
+            yield from map(mark, lines)
 
 
 class _Marker:
@@ -53,19 +54,6 @@ class _Marker:
         self._finder = finder
         self._language = finder.language
         self._proper_types = proper_types
-
-    def doubt_nouns(self, line: Line) -> Sentence:
-        """Where entities are common nouns, any unlabelled noun or adjective may be one."""
-        sentence = line.sentence
-        marked: list[Span | Undecided] = [*sentence.spans, *sentence.undecided]
-        covered = {index for span in marked for index in range(span.start, span.end)}
-        doubts = (
-            Undecided(index, index + 1, UNLABELLED_NOUN)
-            for index, (word, pos) in enumerate(zip(line.words, line.pos, strict=True))
-            if pos != OTHER and index not in covered and word[:1].isalpha()
-            if word not in self._language.function_words
-        )
-        return replace(sentence, undecided=(*sentence.undecided, *doubts))
 
     def doubt_names(self, line: Line) -> Sentence:
         spans = [span for span in line.sentence.spans if not self._is_slip(line, span)]

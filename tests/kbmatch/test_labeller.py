@@ -137,6 +137,23 @@ def test_where_entities_are_common_nouns_other_nouns_are_doubted():
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["nausea"]
 
 
+@pytest.mark.parametrize(
+    ("text", "listed", "typed"),
+    [
+        ("an acute renal failure", 3, ["renal failure"]),
+        ("the surgeon 's failure", 3, ["surgeon 's failure"]),
+        ("the surgeon ' s failure", 3, ["surgeon ' s failure"]),
+        ("a drug and its failure", 3, []),
+        ("an acute renal failure", 2, []),
+    ],
+)
+def test_a_last_word_that_listed_terms_share_types_other_terms(text, listed, typed):
+    organs = ["heart", "liver", "lung"][:listed] * 2
+    terms = [Sentence.from_tokens([organ, "failure"], [Span(0, 2, "X")]) for organ in organs]
+    *_, marked = mark_doubts([*terms, Sentence.from_tokens(text.split())], "en", "en_core_web_sm")
+    assert [marked.text_of(d) for d in marked.undecided if d.types == ("X",)] == typed
+
+
 def test_the_corpus_tells_a_capitalised_word_from_a_name():
     texts = ["a new fax", "the fax", "She left New Vesk by Fax", "NEW VESK 1996-08-30"]
     sentences = [Sentence.from_tokens(text.split()) for text in texts]
