@@ -10,6 +10,13 @@ from ner.config import TrainingConfig
 
 _POOLED_BATCHES = 16
 _ROUNDS = {"stage1": 1, "bond": 3, "coca": 45, "robust": 2}
+# Coca's thresholds rise through Stage I, until its teacher can no longer overrule a label.
+_MOST_STEPS = {
+    "stage1": (3000, 0),
+    "bond": (3000, 3000),
+    "coca": (200, 400),
+    "robust": (3000, 3000),
+}
 
 
 @dataclass(frozen=True)
@@ -43,15 +50,16 @@ def plan(config: TrainingConfig, epoch: int) -> list[Phase]:
 
 def _stage_lengths(config: TrainingConfig, epoch: int) -> tuple[int, int, int]:
     # A larger corpus earns more steps, but fewer passes: noise is learnt by repetition.
-    default = min(max(round(20 * math.sqrt(epoch)), 100), 3000)
-    first = config.stage1.steps or math.ceil((config.stage1.epochs or 0) * epoch) or default
+    default = max(round(20 * math.sqrt(epoch)), 100)
+    usual_first, usual_second = (min(default, most) for most in _MOST_STEPS[config.method])
+    first = config.stage1.steps or math.ceil((config.stage1.epochs or 0) * epoch) or usual_first
     second = config.stage2.steps
     if config.method == "stage1":
         second = 0
     elif second is None and config.epochs:
         second = max(0, math.ceil(config.epochs * epoch) - first)
     elif second is None:
-        second = default // 2 if config.method == "robust" else default
+        second = usual_second // 2 if config.method == "robust" else usual_second
     usual_round = math.ceil(second / _ROUNDS[config.method])
     return first, second, config.stage2.round_steps or max(1, usual_round)
 

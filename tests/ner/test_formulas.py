@@ -193,9 +193,12 @@ def test_max_steps_scales_both_stages(method, cap):
     assert {phase.stage for phase in phases} == {1, 2}
 
 
-@pytest.mark.parametrize(("epoch", "round_steps"), [(25, 3), (72, 4), (900, 14)])
-def test_cocas_rounds_grow_with_the_corpus(epoch, round_steps):
-    assert len(plan(TrainingConfig(method="coca"), epoch)[1].steps) == round_steps
+@pytest.mark.parametrize(
+    ("epoch", "lengths"), [(25, (100, 3, 200)), (72, (170, 4, 340)), (900, (200, 9, 600))]
+)
+def test_cocas_schedule_grows_with_the_corpus_up_to_a_limit(epoch, lengths):
+    first, *rounds = plan(TrainingConfig(method="coca"), epoch)
+    assert (len(first.steps), len(rounds[0].steps), rounds[-1].steps.stop) == lengths
 
 
 @pytest.mark.parametrize(("length", "outside"), [(50, 0.98), (10, 1 / 3)])
