@@ -31,5 +31,5 @@ $(READY): pyproject.toml
 	    $(PIP) '$(TORCH)'; \
 	fi
 	$(PIP) --editable '.[dev]'
-	$(BIN)/python -m kbmatch.spacy_model
+	$(BIN)/python -P kbmatch/spacy_model.py
 	touch $@
