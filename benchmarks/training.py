@@ -31,6 +31,7 @@ PUBLISHED = {
 }
 FIGURES = ("f1", "precision", "recall", "steps", "minutes", "threads")
 METHODS = ("stage1", "bond", "coca", "robust")
+ABLATION_CHARTS = {"stage1": "stage1", "bond": "stage2"}
 
 
 def configure(variant: str, setting: str, seed: int) -> TrainingConfig:
@@ -78,11 +79,11 @@ def measure(
         record("training", key, figures)
 
 
-def chart_of(variant: str) -> str:
-    """One chart of all the ablations would be too crowded to read."""
-    if not variant.startswith("ablation-"):
-        return "methods"
-    return "stage1" if TrainingConfig.load(variant.split()[0]).method == "stage1" else "stage2"
+def charts_of(variant: str) -> list[str]:
+    """Each stage's ablations get a chart of their own, with the method that they vary."""
+    if variant.startswith("ablation-"):
+        return [ABLATION_CHARTS[TrainingConfig.load(variant.split()[0]).method]]
+    return ["methods", ABLATION_CHARTS[variant]] if variant in ABLATION_CHARTS else ["methods"]
 
 
 def write_table_and_curves() -> None:
@@ -96,8 +97,8 @@ def write_table_and_curves() -> None:
         rows.append(
             [dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")]
         )
-        if runs[0]["curve"]:
-            chart = curves.setdefault((dataset, chart_of(variant)), {})
+        for name in charts_of(variant) if runs[0]["curve"] else []:
+            chart = curves.setdefault((dataset, name), {})
             chart[variant.removeprefix("ablation-")] = runs[0]["curve"]
     header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds", "Published F1"]
     publish("quality.md", "training", header, rows)
