@@ -31,5 +31,5 @@ $(READY): pyproject.toml
 	    $(PIP) '$(TORCH)'; \
 	fi
 	$(PIP) --editable '.[dev]'
-	$(BIN)/python -P kbmatch/spacy_model.py
+	$(BIN)/python -P kbmatch/text/spacy_model.py
 	touch $@

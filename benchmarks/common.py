@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from corpora.output import text_output
+from corpora.io.output import text_output
 
 ROOT = Path(__file__).parent.parent
-BONDNER = [sys.executable, "-m", "pipelines.cli", "--quiet"]
+BONDNER = [sys.executable, "-m", "bondner", "--quiet"]
 WORK = ROOT / "out" / "benchmarks"
 
 

@@ -7,7 +7,7 @@ import pipelines
 from benchmarks.common import WORK, percentages, publish, record, results
 from gazetteers import TypeSet, WikidataOptions
 from kbmatch import LabelOptions
-from ner.folder import read_manifest
+from ner.model.folder import read_manifest
 
 # Each run's data set, the files whose words it trains on, its sources and its type set.
 RUNS = {

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pipelines
 from benchmarks import synthetic
 from benchmarks.common import BONDNER, Cost, measured, publish
-from gazetteers.builtin import builtin_path
+from gazetteers.sources.builtin import builtin_path
 
 BARE_SPACY = """
 import sys, spacy

@@ -15,7 +15,7 @@ import pipelines
 from benchmarks.common import WORK, percentages, publish
 from corpora import Score, Sentence, read_corpus, read_labels, score
 from gazetteers import TypeSet, WikidataOptions, build_gazetteer
-from gazetteers.keys import name_key
+from gazetteers.store.keys import name_key
 from kbmatch import Labeller, LabelOptions
 
 POLITICAL = ("politicalparty", "country", "election")
@@ -136,9 +136,13 @@ class Bench:
         yield (
             "The document's evidence",
             whole,
-            patch("kbmatch.context.Context.apply", lambda _, s: s),
+            patch("kbmatch.revise.document.Context.apply", lambda _, s: s),
         )
-        yield "The corpus's evidence", whole, patch("kbmatch.usage.Usage.counts", lambda *_: (0, 0))
+        yield (
+            "The corpus's evidence",
+            whole,
+            patch("kbmatch.text.usage.Usage.counts", lambda *_: (0, 0)),
+        )
         yield "The tagger (`--candidates shape`)", replace(whole, candidates="shape"), nullcontext()
 
 

@@ -7,7 +7,7 @@ import torch
 from transformers import BertConfig, BertForTokenClassification
 
 from benchmarks.common import publish
-from ner.schedule import Batches
+from ner.fit.schedule import Batches
 
 STEPS = 16
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 import pipelines
 from benchmarks.common import ROOT, WORK, percentages, publish, record, results
 from ner import TrainingConfig
-from ner.folder import LOG_FILE, read_manifest
+from ner.model.folder import LOG_FILE, read_manifest
 from pipelines.report.charts import line_chart
 
 PUBLISHED = {

@@ -1,11 +1,12 @@
 """Documents, sentences and spans, the files that hold them, and their scores."""
 
-from corpora.errors import BondnerError
 from corpora.formats.source import ReadOptions
-from corpora.reading import read_corpus, read_labels
-from corpora.scoring import Score, Scores, score
-from corpora.sentences import Document, Sentence, Span, Undecided
-from corpora.writing import write_labels
+from corpora.reading import Paths, corpus_files, read_corpus, read_labels
+from corpora.runtime.errors import BondnerError
+from corpora.scoring import Score, Scores, aligned, score
+from corpora.sentences import Document, Passage, Sentence, Span, Undecided
+from corpora.tags import spans_from_tags
+from corpora.writing import OutputFormat, output_format, write_labels
 
 __all__ = [
     "BondnerError",

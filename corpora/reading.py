@@ -6,12 +6,12 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from corpora.decoding import read_lines
-from corpora.errors import input_error, log
 from corpora.formats import conll, json_array, jsonl, table, text
 from corpora.formats.source import InputFormat, ReadOptions, Source, TagRule
+from corpora.io.decoding import read_lines
+from corpora.io.streams import STANDARD_INPUT, StrPath, display_name, format_suffix
+from corpora.runtime.errors import input_error, log
 from corpora.sentences import Passage, Sentence
-from corpora.streams import STANDARD_INPUT, StrPath, display_name, format_suffix
 
 Paths = StrPath | Iterable[StrPath]
 

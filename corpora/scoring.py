@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from corpora.errors import BondnerError, quoted
+from corpora.runtime.errors import BondnerError, quoted
 from corpora.sentences import Sentence
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from corpora.errors import quoted
+from corpora.runtime.errors import quoted
 from corpora.sentences import Span
 
 OUTSIDE = "O"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from corpora.errors import BondnerError
 from corpora.formats import conll, html, jsonl, label_studio
-from corpora.output import text_output
+from corpora.io.output import text_output
+from corpora.io.streams import StrPath, format_suffix
+from corpora.runtime.errors import BondnerError
 from corpora.sentences import Sentence
-from corpora.streams import StrPath, format_suffix
 
 OutputFormat = Literal["conll", "jsonl", "spacy", "label-studio", "html"]
 

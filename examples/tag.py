@@ -2,7 +2,7 @@
 
 import sys
 
-from ner import Tagger
+from bondner import Tagger
 
 SENTENCE = (
     "On Tuesday, Ingrid Zabrowski of Halvorn Shipping Ltd flew from Tromsø to meet Peruvian buyers."

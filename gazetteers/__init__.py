@@ -2,15 +2,28 @@
 
 from typing import TYPE_CHECKING
 
-from corpora.lazy import lazy_names
-from gazetteers.building import build_gazetteer
-from gazetteers.inspecting import Gazetteer
-from gazetteers.typesets import TypeSet
-from gazetteers.wikidata.service import WikidataOptions
+from corpora.runtime import lazy_names
+from gazetteers.build.builder import build_gazetteer
+from gazetteers.knowledge import Knowledge, types_for
+from gazetteers.lookup.gazetteer import Contents, Entry, Gazetteer
+from gazetteers.sources.wikidata.service import WikidataOptions
+from gazetteers.store import Item, Source
+from gazetteers.typesets import EntityType, TypeSet
 
 if TYPE_CHECKING:
-    from gazetteers.wikidata.search import search_wikidata
+    from gazetteers.sources.wikidata.search import search_wikidata
 
-__all__ = ["Gazetteer", "TypeSet", "WikidataOptions", "build_gazetteer", "search_wikidata"]
+__all__ = [
+    "Contents",
+    "EntityType",
+    "Entry",
+    "Gazetteer",
+    "Item",
+    "Source",
+    "TypeSet",
+    "WikidataOptions",
+    "build_gazetteer",
+    "search_wikidata",
+]
 
-__getattr__ = lazy_names(__name__, search_wikidata="wikidata.search")
+__getattr__ = lazy_names(__name__, search_wikidata="sources.wikidata.search")

@@ -1,26 +1,31 @@
 """The sources of a labelling run, opened in order under one type set."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpora.errors import log
-from corpora.streams import STANDARD_INPUT, StrPath
-from gazetteers.builtin import builtin_path
-from gazetteers.coverage import own_types, usable_layers
-from gazetteers.lexicon import Layer
-from gazetteers.locations import cache_folder
-from gazetteers.model import OCCUPATION
-from gazetteers.sources import SourceSpec, check_language, own_term_lists
-from gazetteers.staging import add_term_list
-from gazetteers.store import FORMAT_VERSION, Store
+from corpora.io import STANDARD_INPUT, StrPath
+from corpora.runtime import log
+from gazetteers.build.builder import build_gazetteer
+from gazetteers.build.work_file import add_term_list
+from gazetteers.lookup.coverage import own_types, usable_layers
+from gazetteers.lookup.lexicon import Lexicon, has_names_for_anywhere
+from gazetteers.sources.builtin import builtin_path
+from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
+from gazetteers.sources.wikidata.service import WikidataOptions
+from gazetteers.sources.wikidata.spellings import spellings
+from gazetteers.store.database import FORMAT_VERSION, Store
+from gazetteers.store.layers import Layer
+from gazetteers.store.locations import cache_folder
+from gazetteers.store.rows import OCCUPATION
 from gazetteers.typesets import DEFAULT, TypeSet
-from gazetteers.wikidata.service import WikidataOptions
 
 if TYPE_CHECKING:
-    from gazetteers.wikidata.cache import WikidataCache
+    from gazetteers.sources.wikidata.cache import WikidataCache
+
+_SPELLINGS_AT_ONCE = 100_000
 
 
 def types_for(sources: Sequence[StrPath], chosen: TypeSet | None) -> TypeSet:
@@ -58,14 +63,41 @@ class Knowledge:
     def list_anywhere_types(self) -> None:
         """Names that match anywhere cannot be asked for by candidate, so all are fetched."""
         if self.cache:
-            from gazetteers.wikidata.listing import list_types
+            from gazetteers.sources.wikidata.listing import list_types
 
             anywhere = [name for name, kind in self.types.types.items() if kind.match == "anywhere"]
             list_types(self.cache, self.types, anywhere)
 
+    @property
+    def scanned_layers(self) -> list[Layer]:
+        """The layers that have names which need no candidate."""
+        return [layer for layer in self.layers if has_names_for_anywhere(layer, self.types)]
+
+    def anywhere_keys(self, may_occur: Callable[[str], bool]) -> set[str]:
+        keys: set[str] = set()
+        for layer in self.scanned_layers:
+            with closing(Store(layer.path)) as store:
+                keys.update(Lexicon(layer, self.types, store).anywhere_keys(may_occur))
+        return keys
+
+    def ask_wikidata(self, batches: Iterable[Iterable[str]]) -> dict[str, int]:
+        """Fill the cache, if it is a source, with these names. Give its counts of spellings."""
+        if not self.cache:
+            return {}
+        pending: set[str] = set()
+        for names in batches:
+            pending.update(*map(spellings, names))
+            if len(pending) >= _SPELLINGS_AT_ONCE:
+                self.cache.resolve(pending, self.types)
+                pending = set()
+        self.cache.resolve(pending, self.types)
+        if lacking := self.cache.use.lacking:
+            log.warning("Offline: the cache lacks %s names.", f"{lacking:,}")
+        return vars(self.cache.use)
+
     def _open(self, spec: SourceSpec) -> list[Layer]:
         if spec.kind == "wikidata":
-            from gazetteers.wikidata.cache import WikidataCache
+            from gazetteers.sources.wikidata.cache import WikidataCache
 
             self.cache = WikidataCache(self._options, self._language)
             return [self.cache.layer]
@@ -82,8 +114,6 @@ class Knowledge:
             return usable_layers(store, self.types, self._language)
 
     def _built_once(self, dump: SourceSpec) -> Path:
-        from gazetteers.building import build_gazetteer
-
         # Without extra properties, one build of the whole dump serves every type set.
         types = self.types if self.types.properties - TypeSet().properties - {OCCUPATION} else None
         if types:

@@ -11,10 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from corpora import BondnerError
-from corpora.errors import quoted
-from corpora.settings import TomlFile
-from corpora.streams import StrPath
-from gazetteers.model import BLOCK, INSTANCE_OF, SUBCLASS_OF, number
+from corpora.io import StrPath, TomlFile
+from corpora.runtime import quoted
+from gazetteers.store.rows import BLOCK, INSTANCE_OF, SUBCLASS_OF, number
 
 DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))

@@ -1,5 +1,7 @@
 """Distant labelling: finding candidate names, and deciding their types from gazetteers."""
 
+from kbmatch.explanation import Explanation
 from kbmatch.labeller import Labeller, LabelOptions, Summary
+from kbmatch.mentions import Step
 
-__all__ = ["LabelOptions", "Labeller", "Summary"]
+__all__ = ["Explanation", "LabelOptions", "Labeller", "Summary"]

@@ -2,37 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
-from corpora import BondnerError, Document, Sentence
-from corpora.errors import log
-from corpora.parallel import Engine, Processes
-from corpora.progress import progress
-from corpora.sentences import Passage
-from corpora.streams import StrPath
-from gazetteers import TypeSet, WikidataOptions
-from gazetteers.knowledge import Knowledge
-from gazetteers.lexicon import Lexicon
-from gazetteers.termlists import read_term_lines
-from gazetteers.wikidata.spellings import spellings
-from kbmatch.candidates import Finder
-from kbmatch.context import Context, Settled
-from kbmatch.explaining import Explanation, explanations
-from kbmatch.language import language_of
-from kbmatch.mentions import with_mentions
-from kbmatch.spacy_model import find_model, model_at_hand, usual_model
-from kbmatch.spool import Spool
-from kbmatch.workers import MatchingPass, TaggingPass
-
-if TYPE_CHECKING:
-    from gazetteers.wikidata.cache import WikidataCache
-
-_SPELLINGS_AT_ONCE = 100_000
+from corpora import BondnerError, Document, Passage, Sentence
+from corpora.io import StrPath
+from corpora.runtime import Engine, Processes, progress
+from gazetteers import Knowledge, TypeSet, WikidataOptions
+from gazetteers.sources import read_term_lines
+from kbmatch.candidates.names import Finder
+from kbmatch.explanation import Explanation, explanations
+from kbmatch.resolve.matcher import MatchingPass
+from kbmatch.resolve.rules import RULES
+from kbmatch.revise.advice import Adviser
+from kbmatch.steps import SENTENCE_STEPS, run_steps
+from kbmatch.text.language import language_of
+from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
+from kbmatch.text.spool import Spool, Tagged, TaggingPass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +63,8 @@ class Summary:
 class Labeller:
     """Opens the sources once, and labels any number of corpora. Use it in a `with` block."""
 
-    def __init__(self, options: LabelOptions | None = None) -> None:
+    def __init__(self, options: LabelOptions | None = None, adviser: Adviser | None = None) -> None:
+        self._adviser = adviser
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
@@ -113,10 +102,10 @@ class Labeller:
         """Read the whole corpus, spooling it to disk, and then yield its sentences in order."""
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:
-            matching = self._prepare(passages, spool, engine)
+            plan = self._prepare(passages, spool, engine)
             with progress("Labelling", "words", spool.words) as advance:
-                for settled in self._settled(spool, matching, engine):
-                    sentence = with_mentions(*settled)
+                for settled in run_steps(spool, plan, self._adviser, engine):
+                    sentence = settled.labelled()
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
                     yield sentence
@@ -124,30 +113,32 @@ class Labeller:
     def explain(self, text: str) -> list[Explanation]:
         """Say for each candidate in a text what the sources know, and what was decided."""
         with Spool() as spool:
-            matching = self._prepare([Document(text)], spool, Processes(1))
-            return explanations(self._settled(spool, matching, Processes(1)), matching())
-
-    def _settled(self, spool: Spool, matching: MatchingPass, engine: Engine) -> Iterator[Settled]:
-        return Context(self.types).apply(chain.from_iterable(engine(matching, spool)))
+            plan = self._prepare([Document(text)], spool, Processes(1))
+            settled = run_steps(spool, plan, self._adviser, Processes(1))
+            return explanations(settled, plan().decider)
 
     def _prepare(self, passages: Iterable[Passage], spool: Spool, engine: Engine) -> MatchingPass:
+        """Spool the corpus, and fetch what the sources hold for it."""
         knowledge, language = self._knowledge, self._options.language
-        scanned = [layer for layer in knowledge.layers if layer.has_names_for_anywhere(self.types)]
-        tagging = TaggingPass(language, self._model(), bool(scanned or self._undecided))
+        with_phrases = bool(knowledge.scanned_layers or self._undecided)
+        tagging = TaggingPass(language, self._model(), with_phrases)
         knowledge.list_anywhere_types()
         spool.fill(passages, tagging, engine)
-        keys: set[str] = set()
-        for layer in scanned:
-            lexicon = Lexicon(layer, self.types)
-            with closing(lexicon.store):
-                keys.update(lexicon.anywhere_keys(spool.phrases.may_occur))
-        if knowledge.cache:
-            self._resolve(spool, knowledge.cache)
-        undecided = set(filter(spool.phrases.may_occur, self._undecided))
+        keys = knowledge.anywhere_keys(spool.phrases.may_occur)
+        finder = Finder(language_of(language), spool.usage)
+        vars(self.summary).update(knowledge.ask_wikidata(_names(c, finder) for c in spool))
         is_tagger_optional = not (tagging.model or self._options.candidates)
-        spare = model_at_hand(language) if is_tagger_optional else None
-        layers = knowledge.layers
-        return MatchingPass(language, self.types, layers, spool.usage, keys, undecided, spare)
+        return MatchingPass(
+            language=language,
+            types=self.types,
+            layers=knowledge.layers,
+            usage=spool.usage,
+            anywhere_keys=keys,
+            undecided_keys=set(filter(spool.phrases.may_occur, self._undecided)),
+            spare_model=model_at_hand(language) if is_tagger_optional else None,
+            steps=SENTENCE_STEPS,
+            rules=RULES,
+        )
 
     def _model(self) -> str | None:
         options = self._options
@@ -165,18 +156,7 @@ class Labeller:
             for kind in self.types.types.values()
         )
 
-    def _resolve(self, spool: Spool, cache: "WikidataCache") -> None:
-        """Ask Wikidata about every candidate, from this process alone."""
-        finder = Finder(language_of(self._options.language), spool.usage)
-        pending: set[str] = set()
-        for chunk in spool:
-            lines = map(finder.read, chunk.sentences, chunk.pos)
-            names = {line.name(*extent) for line in lines for extent in finder.spans(line)}
-            pending.update(*map(spellings, names))
-            if len(pending) >= _SPELLINGS_AT_ONCE:
-                cache.resolve(pending, self.types)
-                pending = set()
-        cache.resolve(pending, self.types)
-        vars(self.summary).update(vars(cache.use))
-        if cache.use.lacking:
-            log.warning("Offline: the cache lacks %s names.", f"{cache.use.lacking:,}")
+
+def _names(chunk: Tagged, finder: Finder) -> set[str]:
+    lines = map(finder.read, chunk.sentences, chunk.pos)
+    return {line.name(*extent) for line in lines for extent in finder.spans(line)}

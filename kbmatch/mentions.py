@@ -1,11 +1,22 @@
-"""A decision about some tokens, with its reason."""
+"""A decision about some tokens: who made it, why, and how surely."""
 
 from enum import Enum
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from corpora import Sentence, Span, Undecided
+
+
+class Step(Enum):
+    """Who decided. Nothing overrules the user; the others are evidence, and may be revised."""
+
+    USER = "user"
+    GAZETTEER = "gazetteer"
+    RULE = "rule"
+    DOCUMENT = "document"
+    GUESSER = "guesser"
 
 
 class Outcome(Enum):
@@ -15,20 +26,71 @@ class Outcome(Enum):
     SUSPECT = "suspect"
 
 
+class Reason(Enum):
+    """The values are for people to read."""
+
+    LISTED = "listed term"
+    LISTED_AS_UNDECIDED = "listed as undecided"
+    BLOCKED = "blocked"
+
+    KNOWN = "known name"
+    AMBIGUOUS = "ambiguous"
+    OUTRANKED = "outranked by a thing of no wanted type"
+    UNWANTED = "known, but of no wanted type"
+    UNKNOWN = "unknown name"
+    NOT_ASKED = "not in the cache"
+    FRAGMENT = "only part of it is known"
+
+    PATTERN = "pattern"
+    HEAD_WORD = "head word"
+    FIRST_WORD = "first word"
+    IS_TITLE = "a title"
+    AFTER_TITLE = "title"
+    GIVEN_NAME = "given name and surname"
+    INITIAL = "initial and surname"
+    KNOWN_SURNAME = "known surname"
+    TEAM = "a place that stands for its team"
+    ORDINARY_WORD = "an ordinary word"
+    ALSO_ORDINARY = "also an ordinary word"
+
+    SURNAME = "surname of a full name"
+    ABBREVIATION = "abbreviation"
+    SAME_NAME = "same name nearby"
+    SHORT_FORM = "first word of a full name"
+
+
 class Mention(Struct, frozen=True):
     """`types` holds the label, or for an undecided mention the types that it might have.
 
-    The document's evidence does not overrule a mention that `is_final`.
+    `source` names a gazetteer or list, and `clue` is the word on which a rule acted. `score` is
+    how far a label is to be trusted. A mention that `is_final` is not revised by the document.
     """
 
     start: int
     end: int
     outcome: Outcome
-    reason: str
+    step: Step
+    reason: Reason
     types: tuple[str, ...] = ()
     source: str | None = None
     qid: str | None = None
+    score: float = 1.0
+    clue: str | None = None
     is_final: bool = False
+
+    @classmethod
+    def of_types(
+        cls,
+        start: int,
+        end: int,
+        types: tuple[str, ...],
+        step: Step,
+        reason: Reason,
+        clue: str | None = None,
+    ) -> "Mention":
+        """Evidence that fits several types narrows the choice without making it."""
+        outcome = Outcome.LABELLED if len(types) == 1 else Outcome.UNDECIDED
+        return cls(start, end, outcome, step, reason, types, step.value, clue=clue)
 
     @property
     def label(self) -> str | None:
@@ -38,15 +100,31 @@ class Mention(Struct, frozen=True):
     def length(self) -> int:
         return self.end - self.start
 
+    @property
+    def why(self) -> str:
+        return f"{self.reason.value} {self.clue!r}" if self.clue else self.reason.value
 
-def with_mentions(sentence: Sentence, mentions: list[Mention]) -> Sentence:
-    spans: list[Span] = []
-    suspect: list[Span] = []
-    doubts = []
-    for m in mentions:
-        if m.outcome is Outcome.UNDECIDED:
-            doubts.append(Undecided(m.start, m.end, m.reason, m.types))
-        elif m.outcome is not Outcome.REJECTED:
-            kept = spans if m.outcome is Outcome.LABELLED else suspect
-            kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source))
-    return replace(sentence, spans=tuple(spans), undecided=tuple(doubts), suspect=tuple(suspect))
+    def overlaps(self, other: "Mention") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+class Settled(NamedTuple):
+    """A sentence, a letter for each token's part of speech, and its mentions in order."""
+
+    sentence: Sentence
+    pos: str
+    mentions: list[Mention]
+
+    def labelled(self) -> Sentence:
+        spans: list[Span] = []
+        suspect: list[Span] = []
+        doubts = []
+        for m in self.mentions:
+            if m.outcome is Outcome.UNDECIDED:
+                doubts.append(Undecided(m.start, m.end, m.why, m.types))
+            elif m.outcome is not Outcome.REJECTED:
+                kept = spans if m.outcome is Outcome.LABELLED else suspect
+                kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source))
+        return replace(
+            self.sentence, spans=tuple(spans), undecided=tuple(doubts), suspect=tuple(suspect)
+        )

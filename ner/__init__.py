@@ -2,16 +2,32 @@
 
 from typing import TYPE_CHECKING
 
-from corpora.lazy import lazy_names
+from corpora.runtime import lazy_names
 from ner.config import TrainingConfig
+from ner.settings import Consistency, MethodName, Optimiser, Robust, StageOne, StageTwo
 
 if TYPE_CHECKING:
-    from ner.export import export_onnx
-    from ner.tagger import Entity, Tagger
-    from ner.training import train
+    from ner.fit.train import train
+    from ner.model.onnx_export import export_onnx
+    from ner.model.tagger import Entity, Tagger
 
-__all__ = ["Entity", "Tagger", "TrainingConfig", "export_onnx", "train"]
+__all__ = [
+    "Consistency",
+    "Entity",
+    "Optimiser",
+    "Robust",
+    "StageOne",
+    "StageTwo",
+    "Tagger",
+    "TrainingConfig",
+    "export_onnx",
+    "train",
+]
 
 __getattr__ = lazy_names(
-    __name__, Entity="tagger", Tagger="tagger", export_onnx="export", train="training"
+    __name__,
+    Entity="model.tagger",
+    Tagger="model.tagger",
+    export_onnx="model.onnx_export",
+    train="fit.train",
 )

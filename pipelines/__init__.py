@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from corpora.lazy import lazy_names
+from corpora.runtime import lazy_names
 
 if TYPE_CHECKING:
     from pipelines.evaluation import evaluate
@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from pipelines.prediction import predict
     from pipelines.report.page import write_report
     from pipelines.running import run
-    from pipelines.suggestions import suggest
+    from pipelines.suggestions import Suggestion, suggest
     from pipelines.training import train
 
 __all__ = [
     "Output",
+    "Suggestion",
     "convert",
     "evaluate",
     "export_gazetteer",
@@ -31,6 +32,7 @@ __all__ = [
 __getattr__ = lazy_names(
     __name__,
     Output="files",
+    Suggestion="suggestions",
     convert="files",
     evaluate="evaluation",
     export_gazetteer="gazetteer_export",

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from typing import Any, TypeVar
 
 from corpora import BondnerError
-from corpora.batching import batched
+from corpora.runtime import batched
 
 A = TypeVar("A")
 B = TypeVar("B")

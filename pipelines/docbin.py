@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from corpora import BondnerError, Sentence, Span
-from corpora.errors import input_error
-from corpora.output import replacing
-from corpora.streams import StrPath, read_blocks
+from corpora.io import StrPath, read_blocks, replacing
+from corpora.runtime import input_error
 
 
 def write_docbin(sentences: Iterable[Sentence], path: StrPath | None) -> None:

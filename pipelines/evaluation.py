@@ -1,8 +1,7 @@
 """Scoring one label file against another."""
 
-from corpora import BondnerError, ReadOptions, Scores, score
-from corpora.scoring import aligned
-from corpora.streams import STANDARD_INPUT, StrPath, display_name
+from corpora import BondnerError, ReadOptions, Scores, aligned, score
+from corpora.io import STANDARD_INPUT, StrPath, display_name
 from pipelines.files import labels_in
 
 

@@ -4,12 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from corpora import ReadOptions, Sentence, read_corpus, read_labels, write_labels
-from corpora.output import refuse_overwriting
-from corpora.reading import Paths, corpus_files
-from corpora.sentences import Passage
-from corpora.streams import StrPath, format_suffix
-from corpora.writing import OutputFormat, output_format
+from corpora import (
+    OutputFormat,
+    Passage,
+    Paths,
+    ReadOptions,
+    Sentence,
+    corpus_files,
+    output_format,
+    read_corpus,
+    read_labels,
+    write_labels,
+)
+from corpora.io import StrPath, format_suffix, refuse_overwriting
 from pipelines.docbin import read_docbin, write_docbin
 
 

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-from corpora.formats.table import tsv_line
-from corpora.output import refuse_overwriting, text_output
-from corpora.streams import StrPath, format_suffix
+from corpora.formats import tsv_line
+from corpora.io import StrPath, format_suffix, refuse_overwriting, text_output
 from gazetteers import Gazetteer, TypeSet
-from gazetteers.inspecting import Entry
-from gazetteers.keys import name_key
-from gazetteers.model import BLOCK
+from gazetteers.lookup import Entry
+from gazetteers.store import BLOCK, name_key
 
 
 def export_gazetteer(

@@ -1,10 +1,8 @@
 """Raw text to a label file."""
 
-from corpora import ReadOptions
-from corpora.errors import log
-from corpora.output import refuse_overwriting
-from corpora.reading import Paths, corpus_files
-from corpora.streams import StrPath
+from corpora import Paths, ReadOptions, corpus_files
+from corpora.io import StrPath, refuse_overwriting
+from corpora.runtime import log
 from gazetteers.sources import SourceSpec, own_term_lists
 from kbmatch import Labeller, LabelOptions, Summary
 from pipelines.cluster import RayEngine

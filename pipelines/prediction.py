@@ -5,17 +5,13 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from corpora import ReadOptions, Sentence
-from corpora.output import refuse_overwriting
-from corpora.parallel import Engine, Processes
-from corpora.progress import progress
-from corpora.reading import Paths, corpus_files
-from corpora.segmenting import chunks, segment
-from corpora.sentences import Passage
-from corpora.streams import StrPath
-from kbmatch.tagging import Segmenter
+from corpora import Passage, Paths, ReadOptions, Sentence, corpus_files
+from corpora.io import StrPath, refuse_overwriting
+from corpora.runtime import Engine, Processes, progress
+from corpora.text import chunks, segment
+from kbmatch.text import Segmenter
 from ner import Tagger
-from ner.folder import find_model
+from ner.model import find_model
 from pipelines.cluster import RayEngine
 from pipelines.files import Output, as_output, passages_in
 

@@ -9,15 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from corpora import BondnerError, ReadOptions
-from corpora.errors import log
-from corpora.output import refuse_overwriting, text_output
-from corpora.reading import Paths, corpus_files
-from corpora.streams import STANDARD_INPUT, StrPath
-from gazetteers.knowledge import types_for
+from corpora import BondnerError, Paths, ReadOptions, corpus_files
+from corpora.io import STANDARD_INPUT, StrPath, refuse_overwriting, text_output
+from corpora.runtime import log
+from gazetteers import types_for
 from kbmatch import LabelOptions
 from ner import TrainingConfig
-from ner.folder import CHECKPOINT_FILE, is_finished, refuse_overwriting_model
+from ner.model import CHECKPOINT_FILE, is_finished, refuse_overwriting_model
 from pipelines.labelling import label, sources_of
 from pipelines.report.page import write_report
 from pipelines.training import train

@@ -5,16 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import tee
 
-from corpora import ReadOptions, Sentence, Span
-from corpora.formats.table import tsv_line
-from corpora.output import refuse_overwriting, text_output
-from corpora.reading import Paths, corpus_files
-from corpora.streams import StrPath
-from gazetteers.keys import MAX_NAME_CHARACTERS, name_key, tidy
-from gazetteers.model import BLOCK
-from kbmatch import Labeller, LabelOptions
-from kbmatch.context import DOCUMENT
-from kbmatch.rules import RULE
+from corpora import Paths, ReadOptions, Sentence, Span, corpus_files
+from corpora.formats import tsv_line
+from corpora.io import StrPath, refuse_overwriting, text_output
+from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
+from kbmatch import Labeller, LabelOptions, Step
 from ner import Tagger
 from pipelines.files import passages_in
 from pipelines.labelling import knowledge_files
@@ -83,7 +78,7 @@ def _gather(
                 is_confident = (span.score or 0) >= _CONFIDENT
                 _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
         for span in labelled.spans:
-            if span.source not in (RULE, DOCUMENT):
+            if span.source not in (Step.RULE.value, Step.DOCUMENT.value):
                 _note(known, labelled, span).votes[BLOCK] += not _overlaps(span, tagged)
         for doubt in labelled.undecided:
             if not _overlaps(unlabelled := Span(doubt.start, doubt.end, BLOCK), tagged):

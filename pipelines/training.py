@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import ner
-from corpora import ReadOptions, Sentence
-from corpora.reading import Paths, corpus_files
-from corpora.streams import StrPath
-from kbmatch.doubts import mark_doubts
-from kbmatch.spacy_model import model_at_hand
+from corpora import Paths, ReadOptions, Sentence, corpus_files
+from corpora.io import StrPath
+from kbmatch.relabel import mark_doubts
+from kbmatch.text import model_at_hand
 from ner import TrainingConfig
-from ner.folder import refuse_overwriting_model
+from ner.model import refuse_overwriting_model
 from pipelines.files import labels_in
 
 
@@ -32,7 +31,7 @@ def train(
     sentences: Iterable[Sentence] = labels_in(corpus_files(labels), reading)
     held_out = list(labels_in(dev, reading)) if dev else []
     refuse_overwriting_model(Path(output), force or resume)
-    if config.method == "robust":
+    if config.checked().method_class.learns_from_doubts:
         # Training fetches no spaCy model: a GPU host may have neither spaCy nor a network.
         sentences = mark_doubts(sentences, language, model_at_hand(language))
     return ner.train(

@@ -73,7 +73,9 @@ def pauses(monkeypatch):
     """The waits that the code asked for, which are skipped."""
     asked = []
     for module in ("wikidata.client", "wikidata.search", "dumps.download"):
-        monkeypatch.setattr(f"gazetteers.{module}.time", SimpleNamespace(sleep=asked.append))
+        monkeypatch.setattr(
+            f"gazetteers.sources.{module}.time", SimpleNamespace(sleep=asked.append)
+        )
     return asked
 
 

@@ -15,10 +15,10 @@ import atheris
 with atheris.instrument_imports(include=["corpora", "gazetteers"]):
     from corpora import BondnerError, ReadOptions, read_corpus, read_labels
     from corpora.formats import conll, html, jsonl
-    from corpora.segmenting import segment
+    from corpora.text.segmenting import segment
     from gazetteers import TypeSet
-    from gazetteers.dumps.reading import Position, read_dump
-    from gazetteers.termlists import read_term_lines, read_term_table
+    from gazetteers.sources.dumps.reading import Position, read_dump
+    from gazetteers.sources.termlists import read_term_lines, read_term_table
 
 from tests.support import facts
 

@@ -8,8 +8,8 @@ from typing import TextIO
 
 from msgspec.structs import replace
 
-from corpora.errors import quoted
 from corpora.formats.source import Source
+from corpora.runtime.errors import quoted
 from corpora.sentences import Sentence
 from corpora.tags import TagError, is_tag, spans_from_tags, tags_from_spans
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from corpora.decoding import read_lines
 from corpora.formats import label_studio
 from corpora.formats.records import check_nesting, to_passage
 from corpora.formats.source import Source
+from corpora.io.decoding import read_lines
 from corpora.sentences import Passage
 
 TAG_TABLE = "tag_to_id.json"

@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from corpora.errors import quoted
 from corpora.formats.source import Source
-from corpora.segmenting import token_bounds
+from corpora.runtime.errors import quoted
 from corpora.sentences import Document, Passage, Sentence, Span, Undecided
 from corpora.tags import is_tag, spans_from_tags
+from corpora.text.segmenting import token_bounds
 
 MAX_NESTING = 100
 

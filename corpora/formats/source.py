@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from typing import Literal
 
-from corpora.errors import BondnerError, input_error
+from corpora.runtime.errors import BondnerError, input_error
 
 InputFormat = Literal["text", "conll", "jsonl", "json", "csv", "tsv"]
 Split = Literal["auto", "line", "paragraph", "file"]

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from corpora.decoding import MAX_LINE_CHARACTERS
-from corpora.errors import log
 from corpora.formats.source import Source
+from corpora.io.decoding import MAX_LINE_CHARACTERS
+from corpora.runtime.errors import log
 from corpora.sentences import Document
 
 Row = tuple[int, list[str]]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from corpora.errors import log
 from corpora.formats.source import Source
+from corpora.runtime.errors import log
 from corpora.sentences import Document
 
 _WRAP_WIDTHS = range(25, 133)

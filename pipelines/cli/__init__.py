@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corpora import BondnerError
-from corpora.errors import log
+from corpora.runtime import log
 from pipelines.cli import gazetteer, labels, models, terminal, types
 
 app = typer.Typer(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 import pipelines
-from corpora.errors import log
+from corpora.runtime import log
 from pipelines.cli import options as shared
 from pipelines.cli.imports import hidden
 from pipelines.cli.options import grouped, load_types, wikidata_options
@@ -15,7 +15,7 @@ from pipelines.cli.terminal import show, show_table
 
 if TYPE_CHECKING:
     from gazetteers import WikidataOptions
-    from gazetteers.inspecting import Entry
+    from gazetteers.lookup import Entry
 
 app = Typer(help="Build gazetteers, and look inside them.", no_args_is_help=True)
 

@@ -10,7 +10,7 @@ import ner
 import pipelines
 from corpora import ReadOptions
 from ner import TrainingConfig
-from ner.folder import ONNX_FILE
+from ner.model import ONNX_FILE
 from pipelines.cli import options as shared
 from pipelines.cli.imports import hidden
 from pipelines.cli.options import (

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 from typer import Argument, Option
 
-from corpora import ReadOptions
-from corpora.formats.source import InputFormat, Split
-from corpora.writing import OutputFormat
-from ner.config import MethodName, TrainingConfig
+from corpora import OutputFormat, ReadOptions
+from corpora.formats import InputFormat, Split
+from ner import MethodName, TrainingConfig
 from pipelines.files import Output
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from corpora.errors import log
-from corpora.output import inert
+from corpora.io import inert
+from corpora.runtime import log
 
 
 def show(text: str = "") -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from corpora.errors import log
+from corpora.runtime import log
 from pipelines.cli import options as shared
 from pipelines.cli.terminal import show, show_table
 
 if TYPE_CHECKING:
-    from gazetteers.typesets import EntityType
+    from gazetteers import EntityType
 
 app = Typer(help="Find Wikidata classes, and check type sets.", no_args_is_help=True)
 
@@ -39,7 +39,8 @@ def search(
         with Gazetteer(gazetteer) as opened:
             items = opened.search_classes(query, limit)
     else:
-        from gazetteers.wikidata.search import API, search_wikidata
+        from gazetteers import search_wikidata
+        from gazetteers.sources import API
 
         items = search_wikidata(
             query, language=language, limit=limit, contact=contact, api=api or API

@@ -8,12 +8,10 @@ from pathlib import Path
 import jinja2
 import msgspec
 
-from corpora import ReadOptions, Sentence, score
-from corpora.formats import html
-from corpora.output import refuse_overwriting, text_output
-from corpora.scoring import aligned
-from corpora.streams import StrPath, display_name
-from ner.folder import LOG_FILE, find_model, opening
+from corpora import ReadOptions, Sentence, aligned, score
+from corpora.formats import STYLE, Hues, highlighted
+from corpora.io import StrPath, display_name, refuse_overwriting, text_output
+from ner.model import LOG_FILE, find_model, opening
 from pipelines.files import labels_in
 from pipelines.report.charts import Points, line_chart, smoothed
 from pipelines.report.statistics import BOUNDARY, MISSED, Comparison, LabelStatistics
@@ -45,16 +43,16 @@ def write_report(
         for sentence in sentences:
             statistics.add(sentence)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    hues = html.Hues()
+    hues = Hues()
     environment.filters |= {
-        "highlighted": partial(html.highlighted, hues=hues),
+        "highlighted": partial(highlighted, hues=hues),
         "colour": partial(_colour, hues=hues),
         "n": "{:,}".format,
     }
     template = (files("pipelines.report") / "page.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         name=Path(display_name(labels)).name,
-        style=html.STYLE,
+        style=STYLE,
         statistics=statistics,
         comparison=comparison,
         scores=scores,
@@ -64,7 +62,7 @@ def write_report(
         out.write(page)
 
 
-def _colour(label: str, hues: html.Hues) -> str:
+def _colour(label: str, hues: Hues) -> str:
     return {MISSED: "#e4e4e4", BOUNDARY: "#b5b5b5"}.get(label) or f"hsl({hues[label]} 70% 76%)"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from corpora import Sentence, Span
-from gazetteers.keys import tidy
+from gazetteers.store import tidy
 
 T = TypeVar("T")
 

@@ -5,8 +5,9 @@ import textwrap
 
 import pytest
 
-from corpora import BondnerError, ReadOptions, Span, decoding, read_corpus, read_labels
-from corpora.streams import zstd
+from corpora import BondnerError, ReadOptions, Span, read_corpus, read_labels
+from corpora.io import decoding
+from corpora.io.streams import zstd
 
 TEXT = "Zoë said “hi” in São Paulo.\nThen she left.\n"
 PROSE = "The committee met in the old town hall and argued for most of the afternoon about it. " * 4

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from corpora import BondnerError, Sentence, Span, Undecided, read_labels, write_labels
 from corpora.formats.table import tsv_line, unguarded
-from corpora.output import refuse_overwriting
+from corpora.io.output import refuse_overwriting
 from corpora.tags import tags_from_spans
 from pipelines import Output
 from pipelines.files import labels_in

@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 
 from corpora import BondnerError
-from corpora.streams import zstd
+from corpora.io.streams import zstd
 from gazetteers import Gazetteer, TypeSet, build_gazetteer
-from gazetteers.dumps import reading
-from gazetteers.store import Store
-from gazetteers.wikidata import listing
+from gazetteers.sources.dumps import reading
+from gazetteers.sources.wikidata import listing
+from gazetteers.store.database import Store
 from tests.support import facts
 from tests.support.servers import Reply, Server
 
@@ -33,8 +33,8 @@ def dump(write):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr("gazetteers.staging.BLOCK_BYTES", 2000)
-    monkeypatch.setattr("gazetteers.staging.BLOCKS_A_COMMIT", 2)
+    monkeypatch.setattr("gazetteers.build.work_file.BLOCK_BYTES", 2000)
+    monkeypatch.setattr("gazetteers.build.work_file.BLOCKS_A_COMMIT", 2)
 
 
 @pytest.mark.parametrize("types", [None, "conll", "politics"])

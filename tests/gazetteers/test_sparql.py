@@ -8,7 +8,7 @@ import pytest
 
 from corpora import BondnerError
 from gazetteers import TypeSet, WikidataOptions
-from gazetteers.wikidata import service
+from gazetteers.sources.wikidata import service
 from tests.support.servers import Reply
 
 TEXT = "Then Ada Quill left Oslo for Larkfield."

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from gazetteers.model import Fact, Rows
-from gazetteers.store import Source, Store
+from gazetteers.store.database import Source, Store
+from gazetteers.store.rows import Fact, Rows
 
 
 def test_a_failed_transaction_leaves_nothing():

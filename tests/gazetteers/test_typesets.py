@@ -4,8 +4,8 @@ import pytest
 
 from corpora import BondnerError
 from gazetteers import TypeSet, search_wikidata
-from gazetteers.taxonomy import Taxonomy
-from gazetteers.termlists import read_term_table
+from gazetteers.lookup.taxonomy import Taxonomy
+from gazetteers.sources.termlists import read_term_table
 from tests.support.servers import Reply, Server
 
 

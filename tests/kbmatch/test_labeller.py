@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpora import BondnerError, Document, Sentence, Span, segmenting
+from corpora import BondnerError, Document, Sentence, Span
+from corpora.text import segmenting
 from gazetteers import TypeSet
-from kbmatch import Labeller, LabelOptions, context
-from kbmatch.doubts import mark_doubts
+from kbmatch import Labeller, LabelOptions
+from kbmatch.relabel.names import mark_doubts
+from kbmatch.revise import document
 
 
 @pytest.mark.parametrize(
@@ -54,8 +56,8 @@ def test_a_town_in_a_line_of_results_is_its_team(found):
 def test_evidence_stays_within_its_document_and_window(found):
     full, bare = "We saw Maria Zorbak. ", "We saw Zorbak. "
     assert found([Document(full, 0), Document(bare, 1)], "builtin") == ["Maria Zorbak/PER"]
-    assert len(found(full + "It rained. " * (context.WINDOW - 1) + bare, "builtin")) == 2
-    assert len(found(full + "It rained. " * 2 * context.WINDOW + bare, "builtin")) == 1
+    assert len(found(full + "It rained. " * (document.WINDOW - 1) + bare, "builtin")) == 2
+    assert len(found(full + "It rained. " * 2 * document.WINDOW + bare, "builtin")) == 1
 
 
 def test_patterns_find_numbers_and_dates(found):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from corpora import BondnerError
-from kbmatch import spacy_model
+from kbmatch.text import spacy_model
 
 CONDA = """#!/bin/sh
 for prefix; do :; done

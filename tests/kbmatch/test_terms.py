@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora import Sentence
-from gazetteers.keys import name_key
-from kbmatch.scanning import TermScanner
+from gazetteers.store.keys import name_key
+from kbmatch.candidates.terms import TermScanner
 
 
 @pytest.fixture

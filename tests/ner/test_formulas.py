@@ -11,15 +11,19 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corpora import Sentence, Span, Undecided
-from ner import TrainingConfig, regularisers
+from ner import TrainingConfig
 from ner.config import Robust, StageTwo
-from ner.dataset import Dataset
-from ner.encoder import Vocabulary, new_model
-from ner.methods import Bond, Calibration, Coca, Targets
-from ner.robust import RobustMethod, joins_touching
-from ner.schedule import Batches, plan, rate_factor
-from ner.student import Student, start_accelerator
-from ner.tagset import TagSet
+from ner.data.dataset import Dataset
+from ner.data.tagset import TagSet
+from ner.fit import regularisers
+from ner.fit.schedule import Batches, plan, rate_factor
+from ner.fit.student import Student, start_accelerator
+from ner.methods.bond import Bond
+from ner.methods.calibration import Calibration
+from ner.methods.coca import Coca
+from ner.methods.robust import RobustMethod
+from ner.methods.targets import Targets
+from ner.model.encoder import Vocabulary, new_model
 
 # Tags: O, B-LOC, I-LOC, B-PER, I-PER.
 TEACHER = [
@@ -41,6 +45,16 @@ def words(encoder):
     return Dataset([replace(sentence, spans=spans, undecided=doubts)], cutter).words([0])
 
 
+def method_of(kind, **settings):
+    return kind(TrainingConfig(**settings), None, None)
+
+
+def robust(exhaustive, plausible):
+    method = method_of(RobustMethod, robust=Robust(exhaustive=exhaustive))
+    method.plausible = plausible
+    return method
+
+
 def soft(rows):
     totals = [sum(column) for column in zip(*rows, strict=True)]
     scores = [[f * f / total for f, total in zip(row, totals, strict=True)] for row in rows]
@@ -54,13 +68,15 @@ def test_the_loss_is_a_weighted_cross_entropy():
 
 
 def test_bonds_soft_labels_and_their_selection(words):
-    targets = Bond(StageTwo()).from_teacher(words, torch.tensor(TEACHER))
+    targets = method_of(Bond).from_teacher(words, torch.tensor(TEACHER))
     assert targets.distributions.numpy() == pytest.approx(soft(TEACHER), abs=1e-6)
     assert targets.weights.tolist() == [1, 0, 0, 1, 0, 0]
 
 
 def test_bonds_hard_labels(words):
-    targets = Bond(StageTwo(labels="hard", epsilon=0)).from_teacher(words, torch.tensor(TEACHER))
+    targets = method_of(Bond, stage2=StageTwo(labels="hard", epsilon=0)).from_teacher(
+        words, torch.tensor(TEACHER)
+    )
     assert targets.distributions.tolist() == np.eye(5)[[0, 1, 3, 4, 0, 3]].tolist()
     assert targets.weights.tolist() == [1] * 6
 
@@ -69,7 +85,7 @@ def test_cocas_thresholds_and_labels(words):
     calibration = Calibration(5)
     calibration.totals += Calibration.agreement(torch.tensor(TEACHER), words.tags)
     assert calibration.thresholds.tolist() == pytest.approx([(0.9 + 0.4) / 2, 0.6, 1, 0.4, 1])
-    targets = Coca(calibration).from_teacher(words, torch.tensor(TEACHER))
+    targets = Coca(TrainingConfig(), None, calibration).from_teacher(words, torch.tensor(TEACHER))
     # "Bo" clears B-PER's threshold; "Tern" has a tag without one, and keeps its distant O.
     assert targets.distributions.argmax(dim=1).tolist() == [0, 1, 3, 0, 0, 3]
 
@@ -83,9 +99,7 @@ def test_robust_follows_the_gradient_of_generalised_cross_entropy(words, progres
     masses = [logits.softmax(dim=1)[row, tags].sum() for row, tags in enumerate(sets)]
     losses = [(1 - mass**q) / q if q else -mass.log() for mass in masses]
     (expected,) = torch.autograd.grad(sum(map(torch.mul, losses, trust)), logits)
-    targets = RobustMethod(Robust(), 0.9, exhaustive, 0.5).from_labels(
-        words, torch.tensor(TEACHER), progress
-    )
+    targets = robust(exhaustive, 0.5).from_labels(words, torch.tensor(TEACHER), progress)
     (gradient,) = torch.autograd.grad(targets.loss(logits), logits)
     assert gradient.numpy() == pytest.approx(expected.numpy(), abs=1e-6)
 
@@ -108,7 +122,7 @@ def test_robust_votes_and_anchors_the_teacher(words, exhaustive, kept, sets):
     anchored = soft(voted) * [[1 if tag in tags else 0.1 for tag in range(5)] for tags in sets]
     outside = sum(row[0] for row in voted)
     anchored[:, 0] *= (outside / ((6 - outside) / 4)) ** kept
-    method = RobustMethod(Robust(), 0.9, exhaustive, 0.25)
+    method = robust(exhaustive, 0.25)
     targets = method.from_teacher(words, torch.tensor(TEACHER))
     expected = anchored / anchored.sum(axis=1, keepdims=True)
     assert targets.distributions.numpy() == pytest.approx(expected, abs=1e-5)
@@ -132,9 +146,9 @@ def test_robusts_settings_follow_from_the_labels(
     )
     config = TrainingConfig(encoder=encoder)
     data = Dataset([sentence], Vocabulary.load(config).cutter())
-    method = RobustMethod.suited_to(data, config)
+    method = RobustMethod(config, data, None)
     assert (method.exhaustive, method.plausible) == (exhaustive, plausible)
-    assert joins_touching(config, data) == joins
+    assert method.joins_touching == joins
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import torch
 from corpora import BondnerError, Sentence
 from ner import Tagger, TrainingConfig, export_onnx, train
 from ner.config import StageOne
-from ner.smoothing import SmoothedLinear
+from ner.model.smoothing import SmoothedLinear
 from tests.support import toy
 
 

@@ -10,11 +10,11 @@ import torch
 from msgspec.structs import replace
 from safetensors.torch import load_file
 
-import ner.loop
+import ner.fit.loop
 from corpora import BondnerError, Sentence, Undecided, score, write_labels
 from ner import Tagger, TrainingConfig, train
 from ner.config import Optimiser, StageOne, StageTwo
-from ner.student import Student
+from ner.fit.student import Student
 from tests.support.commands import finish
 from tests.support.toy import toy_sentences
 
@@ -58,7 +58,7 @@ def interrupt_at(monkeypatch):
             update(self, step, phase)
 
         monkeypatch.setattr(Student, "update", interrupted)
-        monkeypatch.setattr(ner.loop, "_SAVING_SHARE", math.inf)
+        monkeypatch.setattr(ner.fit.loop, "_SAVING_SHARE", math.inf)
 
     return arrange
 
@@ -229,14 +229,14 @@ LAUNCHERS = {
 def test_two_ranks_train_one_good_model_with_the_same_thresholds(encoder, write, launcher):
     write_labels(TRAIN[:193], "labels.jsonl")  # The last batch leaves one rank no sentence.
     script = f"""
-import os, pathlib, ner.training, pipelines.cli
-class Loop(ner.training.Loop):
+import os, pathlib, ner.fit.train, pipelines.cli
+class Loop(ner.fit.train.Loop):
     def run(self, *arguments):
         super().run(*arguments)
         total = sum(w.sum() for w in self.student.weights.values()).item()
         seen = self.calibration.thresholds.tolist(), total
         pathlib.Path("rank" + os.environ["RANK"]).write_text(repr(seen))
-ner.training.Loop = Loop
+ner.fit.train.Loop = Loop
 pipelines.train("labels.jsonl", "model", ner.TrainingConfig("coca", {encoder!r}), device="cpu")
 """
     command = [sys.executable, "-m", *LAUNCHERS[launcher].split(), write("ranks.py", script)]

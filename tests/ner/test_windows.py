@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from corpora import Sentence
 from ner import TrainingConfig
-from ner.encoder import Vocabulary
-from ner.windows import Padded, Window
+from ner.data.windows import Padded, Window
+from ner.model.encoder import Vocabulary
 
 WORDS = st.text(max_size=30) | st.sampled_from(["Oslo", "\u200b", "[SEP]", "</s>"])
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import pipelines
-from corpora import segmenting, write_labels
+from corpora import write_labels
+from corpora.text import segmenting
 from kbmatch import LabelOptions
 from pipelines.cluster import RayEngine
 from tests.support.toy import toy_sentences

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-BONDNER = [sys.executable, "-m", "pipelines.cli"]
+BONDNER = [sys.executable, "-m", "bondner"]
 
 
 def start(*arguments, **options):

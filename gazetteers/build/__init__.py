@@ -1,0 +1,1 @@
+"""From sources to one gazetteer file."""

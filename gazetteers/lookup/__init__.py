@@ -1,0 +1,5 @@
+"""From a name to its meanings and their types."""
+
+from gazetteers.lookup.gazetteer import Entry, entry_of
+from gazetteers.lookup.lexicon import Lexicon, Sense
+from gazetteers.lookup.taxonomy import Role

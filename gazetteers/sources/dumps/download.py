@@ -1,0 +1,73 @@
+"""Fetching a dump into the cache folder. A broken download continues where it stopped."""
+
+import hashlib
+import re
+import time
+from pathlib import Path
+
+import requests
+
+from corpora import BondnerError
+from corpora.runtime import log, progress
+from gazetteers.sources.wikidata import service
+from gazetteers.store.locations import cache_folder
+
+_RETRY_PAUSES = (0.5, 1, 2)
+_BLOCK_BYTES = 1 << 16
+
+
+def download(url: str, options: service.WikidataOptions) -> Path:
+    name = re.sub(r"[^\w.-]", "_", url.partition("?")[0].rpartition("/")[2])[-80:]
+    path = (
+        cache_folder() / "dumps" / hashlib.sha256(url.encode()).hexdigest()[:12] / (name or "dump")
+    )
+    if path.exists():
+        log.info("Using the copy of %s in %s; delete it to fetch a newer one.", url, path)
+        return path
+    if options.offline:
+        raise BondnerError(f"{url} has not been downloaded, and --offline forbids that")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.part")
+    partial.touch()
+    pauses = iter(_RETRY_PAUSES)
+    while True:
+        had = partial.stat().st_size
+        try:
+            _fetch_rest(url, partial, service.user_agent(options.contact))
+            return partial.replace(path)
+        except requests.RequestException as error:
+            if partial.stat().st_size > had:
+                pauses = iter(_RETRY_PAUSES)
+            if (pause := next(pauses, None)) is None:
+                raise BondnerError(f"cannot download {url} ({error}). A rerun resumes") from None
+            time.sleep(pause)
+
+
+def _fetch_rest(url: str, partial: Path, agent: str) -> None:
+    version_file = partial.with_name("version")
+    headers = {"User-Agent": agent, "Accept-Encoding": "identity"}
+    if had := partial.stat().st_size:
+        headers["Range"] = f"bytes={had}-"
+        # "latest" changes every week: If-Range keeps two dumps from being spliced.
+        if version_file.exists() and (version := version_file.read_text()):
+            headers["If-Range"] = version
+    with requests.get(url, headers=headers, stream=True, timeout=(4, 60)) as response:
+        if response.status_code == 403:
+            raise service.refusal(url)
+        if response.status_code == 416:
+            if response.headers.get("Content-Range") == f"bytes */{had}":
+                return
+            partial.write_bytes(b"")
+        if "Retry-After" in response.headers:
+            time.sleep(service.seconds_to_wait(response.headers["Retry-After"], url))
+        response.raise_for_status()
+        with partial.open("ab" if response.status_code == 206 else "wb") as file:
+            if response.status_code != 206:
+                found = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
+                version_file.write_text(found)
+            size = response.headers.get("Content-Length", "")
+            with progress(
+                "Downloading", "bytes", int(size) if size.isdecimal() else None
+            ) as advance:
+                for block in response.iter_content(_BLOCK_BYTES):
+                    advance(file.write(block))

@@ -1,0 +1,87 @@
+"""What a `--kb` or `--from` argument means."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from corpora import BondnerError
+from corpora.io import STANDARD_INPUT, StrPath, format_suffix
+from gazetteers.sources.termlists import read_term_lines, read_term_table
+from gazetteers.store.rows import Name
+from gazetteers.typesets import TypeSet, type_name_fault
+
+Kind = Literal["builtin", "wikidata", "gazetteer", "dump", "terms"]
+
+_BY_SUFFIX: dict[str, Kind] = {
+    **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "gazetteer"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".nt"), "dump"),
+    **dict.fromkeys((".csv", ".tsv"), "terms"),
+}
+
+
+@dataclass(frozen=True)
+class SourceSpec:
+    """`location` is a path or a URL; `type` is set for a list of one type's terms."""
+
+    kind: Kind
+    location: str = ""
+    type: str | None = None
+
+    @classmethod
+    def parse(cls, argument: StrPath) -> "SourceSpec":
+        text = str(argument)
+        if text in ("builtin", "wikidata"):
+            return cls("builtin" if text == "builtin" else "wikidata")
+        if text == STANDARD_INPUT or re.match(r"https?://", text):
+            return cls("dump", text)
+        type_name, typed, path = text.partition("=")
+        if typed and not Path(text).is_file():
+            if fault := type_name_fault(type_name):
+                raise BondnerError(fault)
+            spec = cls("terms", str(Path(path).expanduser()), type_name)
+        elif kind := _BY_SUFFIX.get(format_suffix(text)):
+            spec = cls(kind, text)
+        else:
+            raise BondnerError(
+                f"unknown source {text!r}. Use builtin, wikidata, a gazetteer (.db), a dump "
+                "(.json, .nt), a table of terms and types (.csv, .tsv), or TYPE=terms.txt"
+            )
+        if not Path(spec.location).is_file():
+            raise BondnerError(f"{spec.location}: no such file")
+        return spec
+
+    @property
+    def is_url(self) -> bool:
+        return self.location.startswith(("http://", "https://"))
+
+    @property
+    def name(self) -> str:
+        if self.location == STANDARD_INPUT:
+            return "stdin"
+        return self.location.partition("?")[0].replace("\\", "/").rpartition("/")[2] or self.kind
+
+    def fingerprint(self) -> str:
+        """Changes when the file does."""
+        if not self.location or self.is_url or self.location == STANDARD_INPUT:
+            return repr(self)
+        path = Path(self.location).resolve()
+        if not path.is_file():
+            raise BondnerError(f"{self.location}: no such file")
+        return f"{self.type} {path} {path.stat().st_size} {path.stat().st_mtime_ns}"
+
+    def terms(self, types: TypeSet) -> Iterator[Name]:
+        if self.type is None:
+            return read_term_table(self.location, types)
+        return read_term_lines(self.location, types.own_name(self.type))
+
+
+def own_term_lists(types: TypeSet) -> list[SourceSpec]:
+    """Give the lists that a type set names."""
+    return [SourceSpec("terms", f, name) for name, kind in types.types.items() for f in kind.terms]
+
+
+def check_language(language: str) -> None:
+    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", language):
+        raise BondnerError(f"{language!r} is not a language code, such as en, de or pt-br")

@@ -1,0 +1,123 @@
+"""Users' lists: a term a line, or a table of terms and types."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from corpora.formats import Row, Source, table_rows, unguarded
+from corpora.io import StrPath, display_name, format_suffix, read_lines
+from corpora.runtime import input_error, log, quoted
+from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, tidy
+from gazetteers.store.rows import BLOCK, Name, NameKind
+from gazetteers.typesets import TypeSet, type_name_fault
+
+_TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
+_TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
+_USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f]")
+_SAMPLE_ROWS = 5_000
+
+
+class _Layout(NamedTuple):
+    first_row: int
+    term_column: int
+    type_column: int
+    width: int
+
+
+def read_term_lines(path: StrPath, type_name: str) -> Iterator[Name]:
+    for line, text in enumerate(read_lines(path), 1):
+        if tidy(text) and not text.startswith("# "):
+            yield _term(path, line, text, type_name)
+
+
+def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
+    source = Source(display_name(path), read_lines(path))
+    rows = table_rows(source, "\t" if format_suffix(path) == ".tsv" else ",")
+    head = list(islice(rows, _SAMPLE_ROWS))
+    if not head:
+        return
+    start, term_column, type_column, width = _find_header(head) or _guess_columns(
+        source, head, types
+    )
+    spellings = _type_spellings(head[start:], type_column, types)
+    for line, cells in chain(head[start:], rows):
+        if _filled_width(cells) > width:
+            raise source.error(line, "too many cells. Quote a term that holds the separator")
+        term, kind = (tidy(cells[c]) if c < len(cells) else "" for c in (term_column, type_column))
+        if not term or not kind:
+            raise source.error(line, f"the row needs a term and a type: {quoted(cells)}")
+        kind = _type_cell(kind)
+        kind = spellings.setdefault(kind.casefold(), types.own_name(kind))
+        if fault := type_name_fault(kind):
+            raise source.error(line, fault)
+        yield _term(path, line, unguarded(term), kind)
+
+
+def _term(path: StrPath, line: int, text: str, type_name: str) -> Name:
+    if len(text) > MAX_NAME_CHARACTERS:
+        cause = f"the term is longer than the limit of {MAX_NAME_CHARACTERS:,} characters"
+        raise input_error(display_name(path), line, cause)
+    text = _CONTROL.sub(" ", text)
+    return Name(name_key(text), tidy(text), 0, NameKind.TERM, type_name)
+
+
+def _type_cell(cell: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(cell)).rstrip(".")
+
+
+def _filled_width(cells: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def _find_header(head: list[Row]) -> _Layout | None:
+    for position, (_, cells) in enumerate(head[:20]):
+        names = [tidy(cell).lower() for cell in cells]
+        term = next((names.index(name) for name in _TERM_HEADERS if name in names), None)
+        kind = next((names.index(name) for name in _TYPE_HEADERS if name in names), None)
+        if kind is not None and term is None and _filled_width(cells) == 2 and position == 0:
+            term = 1 - kind
+        if kind is not None and term is not None:
+            return _Layout(position + 1, term, kind, len(cells))
+    return None
+
+
+def _guess_columns(source: Source, head: list[Row], types: TypeSet) -> _Layout:
+    """With no header, the types are the column that repeats itself, or that reads like types."""
+    widths = [_filled_width(cells) for _, cells in head]
+    width = max(Counter(widths).items(), key=lambda pair: pair[::-1])[0]
+    if width < 2:
+        raise source.error(head[0][0], "expected a term and a type. For terms alone use TYPE=FILE")
+    start = next(index for index, own in enumerate(widths) if own > 1)
+    if width > 2:
+        log.warning("%s has no header; reading only its first two columns.", source.name)
+    for line, cells in head[:start]:
+        log.warning("%s, line %d: skipping %s as a title.", source.name, line, quoted(cells[0]))
+    known = {*_USUAL_TYPES, *(name.casefold() for name in types.types)}
+
+    def likeness(column: int) -> tuple[int, ...]:
+        values = [tidy(cells[column]) for _, cells in head[start:] if len(cells) > 1]
+        return (
+            -len({value.casefold() for value in values}),
+            sum(value.casefold() in known for value in values),
+            -sum(" " in value for value in values),
+            sum(value.isupper() for value in values),
+        )
+
+    if likeness(0) == likeness(1):
+        cause = (
+            "cannot tell which column holds the types. Add a header that names `term` and `type`"
+        )
+        raise source.error(head[start][0], cause)
+    type_column = max((0, 1), key=likeness)
+    return _Layout(start, 1 - type_column, type_column, width)
+
+
+def _type_spellings(rows: list[Row], column: int, types: TypeSet) -> dict[str, str]:
+    """Types that differ only in case are one, spelt as in the type set or else most often."""
+    counts = Counter(_type_cell(cells[column]) for _, cells in rows if column < len(cells))
+    ranked = sorted(counts, key=lambda name: (counts[name], name.swapcase()))
+    return {**{name.casefold(): types.own_name(name) for name in ranked}, "o": BLOCK}

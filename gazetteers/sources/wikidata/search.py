@@ -1,0 +1,75 @@
+"""Finding items by name through the Action API."""
+
+import time
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+import requests
+from msgspec import Meta, Struct
+
+from corpora import BondnerError
+from gazetteers.sources.wikidata import service
+from gazetteers.store.rows import Item, number
+
+_ATTEMPTS = 3
+_BLOCK_BYTES = 10_000
+_MOST_BLOCKS = 1_000
+
+
+class _Hit(Struct):
+    id: Annotated[str, Meta(pattern=r"^Q[0-9]{1,15}$")]
+    label: str | None = None
+    description: str | None = None
+
+
+class _Error(Struct):
+    code: str
+    info: str = ""
+
+
+class _Answer(Struct):
+    search: list[_Hit] = []
+    error: _Error | None = None
+
+
+def search_wikidata(
+    words: str,
+    *,
+    language: str = "en",
+    limit: int = 10,
+    contact: str | None = None,
+    api: str = service.API,
+) -> list[Item]:
+    """Find the items whose label or alias begins with the words."""
+    service.check_url(api)
+    parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
+    parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
+    headers = {"User-Agent": service.user_agent(contact)}
+    attempt = 0
+    while True:
+        attempt += 1
+        try:
+            with requests.get(
+                api, parameters, headers=headers, timeout=(4, 30), stream=True
+            ) as got:
+                body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
+        except requests.RequestException:
+            raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
+        if got.status_code == 403:
+            raise service.refusal(api)
+        answer = _decoded(body, got.status_code)
+        if (error := answer.error) is None:
+            return [Item(number(h.id), None, h.label, h.description) for h in answer.search]
+        if error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
+            raise BondnerError(f"{api} gave no result ({error.code}: {error.info[:200]})")
+        time.sleep(service.seconds_to_wait(got.headers.get("Retry-After", "5"), api))
+
+
+def _decoded(body: bytes, status: int) -> _Answer:
+    if status != 200:
+        return _Answer(error=_Error(str(status), "the request failed"))
+    try:
+        return msgspec.json.decode(body, type=_Answer)
+    except (msgspec.MsgspecError, RecursionError, ValueError):
+        return _Answer(error=_Error("malformed", "the answer is not the API's JSON"))

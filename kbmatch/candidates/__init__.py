@@ -1,0 +1,1 @@
+"""The spans that are worth looking up: names, terms and patterns."""

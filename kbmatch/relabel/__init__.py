@@ -1,0 +1,3 @@
+"""Doubts for plain BIO labels, which record none."""
+
+from kbmatch.relabel.names import mark_doubts

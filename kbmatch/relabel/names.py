@@ -1,0 +1,114 @@
+"""Marking the doubtful words of plain BIO labels, as the labeller would have."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from msgspec.structs import replace
+
+from corpora import Sentence, Span, Undecided
+from corpora.runtime import Processes
+from kbmatch.candidates.names import Extent, Finder, Line, Look
+from kbmatch.relabel.terms import TermDoubts
+from kbmatch.text.language import language_of
+from kbmatch.text.spool import Spool, TaggingPass
+from kbmatch.text.tagging import ADJECTIVE, PROPER
+
+UNLABELLED_NAME = "looks like a name"
+BROKEN_NAME = "a name labelled in part, or in pieces"
+
+# A type is one of proper names when this share of its spans has a capital letter.
+_PROPER_SHARE = 0.5
+_SAMPLE_SENTENCES = 5_000
+
+
+def mark_doubts(
+    sentences: Iterable[Sentence], language: str, model: str | None
+) -> Iterator[Sentence]:
+    """Add undecided spans, by POS where a spaCy `model` is given and else by shape.
+
+    Names whose labeller recorded its own doubts are left as they are.
+    """
+    rest = iter(sentences)
+    head = list(islice(rest, _SAMPLE_SENTENCES))
+    spans = Counter(span.label for s in head for span in s.spans)
+    proper = Counter(p.label for s in head for p in s.spans if s.text_of(p) != s.text_of(p).lower())
+    of_names = proper.total() >= _PROPER_SHARE * spans.total()
+    if of_names and any(sentence.undecided for sentence in head):
+        yield from chain(head, rest)
+        return
+    with Spool() as spool:
+        tagging = TaggingPass(language, model, with_phrases=False)
+        spool.fill(chain(head, rest), tagging, Processes(1))
+        finder = Finder(language_of(language), spool.usage)
+        marker = _Marker(finder, {t for t in spans if proper[t] >= _PROPER_SHARE * spans[t]})
+        mark = marker.doubt_names if of_names else TermDoubts(head, finder.language).mark
+        for chunk in spool:
+            lines = map(finder.read, chunk.sentences, chunk.pos)
+            yield from map(mark, lines)
+
+
+class _Marker:
+    def __init__(self, finder: Finder, proper_types: set[str]) -> None:
+        self._finder = finder
+        self._language = finder.language
+        self._proper_types = proper_types
+
+    def doubt_names(self, line: Line) -> Sentence:
+        spans = [span for span in line.sentence.spans if not self._is_slip(line, span)]
+        doubts = list(line.sentence.undecided)
+        for start, end in () if doubts else self._names(line):
+            touching = [span for span in spans if span.start < end and start < span.end]
+            if not touching:
+                if self._is_likely_name(line, start, end) and (
+                    not doubts or doubts[-1].end <= start
+                ):
+                    doubts.append(Undecided(start, end, UNLABELLED_NAME))
+            elif len(touching) > 1 or touching[0].start > start or touching[0].end < end:
+                spans = [span for span in spans if span not in touching]
+                first, last = min(start, touching[0].start), max(end, touching[-1].end)
+                doubts.append(Undecided(first, last, BROKEN_NAME))
+        return replace(line.sentence, spans=tuple(spans), undecided=tuple(doubts))
+
+    def _is_likely_name(self, line: Line, start: int, end: int) -> bool:
+        """A lone word that the corpus mostly has in lower case is seldom a name."""
+        return end - start > 1 or not self._finder.is_usually_lower(line.words[start])
+
+    def _is_slip(self, line: Line, span: Span) -> bool:
+        """A month, a pronoun or a title labelled as a name is a slip of the matcher."""
+        return span.label in self._proper_types and all(
+            line.looks[index] is Look.PART or line.words[index] in self._language.titles
+            for index in range(span.start, span.end)
+        )
+
+    def _names(self, line: Line) -> Iterator[Extent]:
+        """Cut runs where two names commonly meet: at a title, at "of", after a nationality."""
+        for start, end in self._finder.runs(line):
+            first = start - (start > 0 and self._opens_shouted_name(line, start - 1))
+            for index in range(start, end + 1):
+                if index == end or self._parts_names(line, first, index, end):
+                    if first < index and (index - first > 1 or len(line.words[first]) > 1):
+                        yield first, index
+                    first = index + 1
+                elif index == first < end - 1 and self._is_nationality_before_name(line, index):
+                    yield first, index + 1
+                    first = index + 1
+
+    def _opens_shouted_name(self, line: Line, index: int) -> bool:
+        """In a headline, a word that often opens names, as "New" does, belongs to the next."""
+        is_shouted = all(token.isupper() for token in line.sentence.tokens[index : index + 2])
+        is_proper = line.pos[index] == PROPER and line.looks[index] is Look.PART
+        return is_shouted and is_proper and self._finder.is_often_capitalised(line.words[index])
+
+    def _is_nationality_before_name(self, line: Line, index: int) -> bool:
+        pair = line.words[index : index + 2]
+        return line.pos[index] == ADJECTIVE and not any(map(self._finder.is_common, pair))
+
+    def _parts_names(self, line: Line, first: int, index: int, end: int) -> bool:
+        language, word = self._language, line.words[index]
+        if word in language.titles or word in language.title_modifiers:
+            return not any(span.start < index < span.end for span in line.sentence.spans)
+        if word in language.joiners:
+            return index == first or not self._finder.is_common(line.words[index - 1])
+        ahead = line.words[index + 1] if index + 1 < end else ""
+        return word == "-" or (ahead in language.titles and self._finder.is_common(word))

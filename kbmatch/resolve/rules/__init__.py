@@ -1,0 +1,28 @@
+"""The ways to read a stretch of name-like words. The first that has a reading wins.
+
+Any rule can be taken out of the list, and what it would have read falls to the later ones.
+"""
+
+from kbmatch.resolve.rules import heads, known, ordinary, people, splits, teams, titles
+from kbmatch.resolve.scene import Rule
+
+RULES: tuple[Rule, ...] = (
+    splits.very_long_run,
+    # The stretch is one known name.
+    known.listed_name,
+    titles.bare_title,
+    titles.known_word_after_title,
+    ordinary.usually_lower_case,
+    known.ambiguous_name,
+    teams.town_before_score,
+    known.known_name,
+    # It is not.
+    titles.around_title,
+    heads.head_word,
+    splits.at_joiner,
+    splits.at_edge,
+    people.after_title,
+    people.personal_name,
+    splits.known_names_in_a_row,
+    known.unknown_name,
+)

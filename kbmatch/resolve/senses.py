@@ -1,0 +1,197 @@
+"""What a name means: the one way to decide, whatever the source."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from gazetteers import TypeSet
+from gazetteers.lookup import Lexicon, Role, Sense
+from gazetteers.sources import spellings
+from gazetteers.store import BLOCK, NameKind, name_key, qid, spelling
+from kbmatch.mentions import Mention, Outcome, Reason, Step
+
+DOMINANCE = 3
+"""How many times the runner-up's weight makes a type clearly dominant."""
+
+# A demonym outweighs the language or people of that name, whose sitelinks rival the country's.
+_KIND_WEIGHTS = {NameKind.ALIAS: 0.25, NameKind.DEMONYM: 4.0}
+_OTHER_SPELLING = 0.25
+_ACRONYM_LETTERS = 5
+_SHORT_LETTERS = 3
+_MAX_REMEMBERED = 50_000
+
+
+class Query(Struct, frozen=True, cache_hash=True, gc=False):
+    name: str
+    at_candidate: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a name is, wherever it stands. A term's borders are given; a name's are guessed."""
+
+    outcome: Outcome
+    step: Step
+    reason: Reason
+    types: tuple[str, ...] = ()
+    source: str | None = None
+    qid: str | None = None
+    score: float = 1.0
+    is_term: bool = False
+    is_common_noun: bool = False
+    is_demonym: bool = False
+    is_alias: bool = False
+    is_country: bool = False
+
+    def at(self, start: int, end: int) -> Mention:
+        is_final = self.reason is Reason.BLOCKED or self.is_demonym or self.is_common_noun
+        details = (self.types, self.source, self.qid, self.score, None, is_final)
+        return Mention(start, end, self.outcome, self.step, self.reason, *details)
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """All that the sources say of a name. `verdict` is None where none knows a thing by it."""
+
+    verdict: Verdict | None = None
+    is_given_name: bool = False
+    is_family_name: bool = False
+    blocked: frozenset[str] = frozenset()
+
+
+NOTHING = Meaning()
+
+
+class Decider:
+    def __init__(self, lexicons: Sequence[Lexicon], types: TypeSet) -> None:
+        self.lexicons = lexicons
+        self._order = list(types.types)
+        self._blocks: dict[str, set[str]] = {}
+        for type_name, kind in types.types.items():
+            for name in kind.block:
+                self._blocks.setdefault(name_key(name), set()).add(type_name)
+        self._meanings: dict[Query, Meaning] = {}
+
+    def look_up(self, queries: Collection[Query]) -> dict[Query, Meaning]:
+        if len(self._meanings) > _MAX_REMEMBERED:
+            self._meanings = {}
+        new = [query for query in queries if query not in self._meanings]
+        for query, found in self.senses(new):
+            self._meanings[query] = self._meaning(query.name, found)
+        return self._meanings
+
+    def senses(self, queries: Sequence[Query]) -> Iterator[tuple[Query, list[list[Sense]]]]:
+        """Give each query's senses in each source."""
+        keys = [name_key(query.name) for query in queries]
+        stored = [(lexicon, lexicon.senses(set(keys))) for lexicon in self.lexicons]
+        for query, key in zip(queries, keys, strict=True):
+            yield query, [_applicable(query, lexicon, own.get(key, [])) for lexicon, own in stored]
+
+    def was_asked(self, name: str) -> bool:
+        return all(lexicon.was_asked(name) for lexicon in self.lexicons)
+
+    def _meaning(self, name: str, found: list[list[Sense]]) -> Meaning:
+        if not self._blocks and not any(found):
+            return NOTHING
+        everything = [sense for senses in found for sense in senses]
+        blocked = frozenset(self._blocks.get(name_key(name), ()) if self._blocks else ())
+        allowed = [[sense for sense in senses if sense.type not in blocked] for senses in found]
+        if any(sense.type == BLOCK for sense in everything) or (blocked and not any(allowed)):
+            refusal = Verdict(Outcome.REJECTED, Step.USER, Reason.BLOCKED)
+            return Meaning(refusal, blocked=frozenset(self._order))
+        roles = {sense.role for sense in everything}
+        verdict = self._first_decision(name, allowed)
+        return Meaning(verdict, Role.GIVEN_NAME in roles, Role.FAMILY_NAME in roles, blocked)
+
+    def _first_decision(self, name: str, found: list[list[Sense]]) -> Verdict | None:
+        """An undecided source falls through. A famous rival yields only to the user's own list."""
+        best: Verdict | None = None
+        for lexicon, senses in zip(self.lexicons, found, strict=True):
+            verdict = self._weigh(name, senses, lexicon.layer.source.name) if senses else None
+            if verdict is None or (
+                best and best.reason is Reason.OUTRANKED and not verdict.is_term
+            ):
+                continue
+            if verdict.outcome is Outcome.LABELLED:
+                return verdict
+            if best is None or best.outcome is Outcome.REJECTED:
+                best = verdict
+        return best
+
+    def _weigh(self, name: str, senses: list[Sense], source: str) -> Verdict | None:
+        if any(sense.role is Role.UNKNOWN for sense in senses):
+            return Verdict(Outcome.UNDECIDED, Step.GAZETTEER, Reason.NOT_ASKED, source=source)
+        if all(sense.role is not Role.THING for sense in senses):
+            return None
+        ranked = sorted(senses, key=lambda s: (-weight(name, s), s.item < 0, s.item, s.name))
+        top = ranked[0]
+        close = [s for s in ranked if weight(name, s) * DOMINANCE > weight(name, top)]
+        types = tuple(own for own in self._order if any(sense.type == own for sense in close))
+        is_term = top.kind is NameKind.TERM
+        step = Step.USER if is_term else Step.GAZETTEER
+        if len(types) == 1 and all(sense.type for sense in close):
+            # Of two like namesakes the type is certain, but not the item.
+            item = qid(top.item) if all(sense.item == top.item for sense in close) else None
+            return Verdict(
+                Outcome.LABELLED,
+                step,
+                Reason.LISTED if is_term else Reason.KNOWN,
+                types,
+                source,
+                item,
+                score=1.0 if is_term else _share(name, senses, types[0]),
+                is_term=is_term,
+                is_common_noun=top.name.islower(),
+                is_demonym=top.kind is NameKind.DEMONYM,
+                is_alias=top.kind is NameKind.ALIAS,
+                is_country=any(sense.is_country for sense in close),
+            )
+        if all(sense.role is Role.THING for sense in close) and not types:
+            reason = Reason.OUTRANKED if any(sense.type for sense in senses) else Reason.UNWANTED
+            return Verdict(Outcome.REJECTED, step, reason, source=source)
+        # A namesake of no wanted type leaves open whether this is an entity at all.
+        possible = types if all(sense.type for sense in close) else ()
+        return Verdict(Outcome.UNDECIDED, step, Reason.AMBIGUOUS, possible, source, is_term=is_term)
+
+
+def weight(name: str, sense: Sense) -> float:
+    written, stored = spelling(name), spelling(sense.name)
+    if written.isupper() and len(written) > _SHORT_LETTERS:  # A headline hides the case.
+        stored = stored.upper()
+    exactness = 1.0 if written == stored else _OTHER_SPELLING
+    return (1 + sense.sitelinks) * _KIND_WEIGHTS.get(sense.kind, 1.0) * exactness
+
+
+def _share(name: str, senses: list[Sense], type_name: str) -> float:
+    """Weigh the strongest sense of a type against its strongest rival."""
+    own = max(weight(name, sense) for sense in senses if sense.type == type_name)
+    rival = max((weight(name, sense) for sense in senses if sense.type != type_name), default=0)
+    return round(own / (own + rival), 2)
+
+
+def _applicable(query: Query, lexicon: Lexicon, senses: list[Sense]) -> list[Sense]:
+    if not senses:
+        return []
+    if lexicon.layer.live:
+        # What else the cache happens to hold must not change the result.
+        asked = spellings(query.name)
+        senses = [s for s in senses if s.name in asked or lexicon.matches_anywhere(s)]
+    senses = [sense for sense in senses if _case_fits(query.name, sense, lexicon)]
+    if query.at_candidate or any(map(lexicon.matches_anywhere, senses)):
+        return [
+            s for s in senses if query.at_candidate or not s.type or lexicon.matches_anywhere(s)
+        ]
+    return []
+
+
+def _case_fits(name: str, sense: Sense, lexicon: Lexicon) -> bool:
+    written, stored = spelling(name), spelling(sense.name)
+    if written == stored:
+        return True
+    is_acronym = stored.isupper() and len(stored) <= _ACRONYM_LETTERS
+    if is_acronym or len(stored) <= _SHORT_LETTERS:
+        same_case = [c.isupper() for c in written] == [c.isupper() for c in stored]
+        return same_case or (len(stored) == _SHORT_LETTERS and written == stored.capitalize())
+    # "Battle" in a name is not the common noun, unless that is wanted anywhere.
+    return not stored.islower() or lexicon.matches_anywhere(sense) or sense.kind is NameKind.TERM

@@ -1,0 +1,1 @@
+"""Steps that reconsider mentions in the light of more than their sentence."""

@@ -1,0 +1,35 @@
+"""Evidence that comes from outside the labeller, such as a model's, on the driver."""
+
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from corpora.runtime import batched
+from kbmatch.mentions import Mention, Settled, Step
+from kbmatch.text.spool import DiskList
+
+_SENTENCES_A_BATCH = 512
+
+
+class Adviser(Protocol):
+    def study(self, batches: Iterable[list[Settled]]) -> None:
+        """See the whole corpus first. `batches` may be read several times."""
+
+    def propose(self, batch: list[Settled]) -> list[list[Mention]]:
+        """Give each sentence's new mentions, which replace those that they overlap."""
+
+
+def advised(settled: Iterable[Settled], adviser: Adviser) -> Iterator[Settled]:
+    with DiskList[list[Settled]]() as batches:
+        for batch in batched(settled, _SENTENCES_A_BATCH):
+            batches.append(batch)
+        adviser.study(batches)
+        for batch in batches:
+            yield from map(_merged, batch, adviser.propose(batch))
+
+
+def _merged(settled: Settled, proposals: list[Mention]) -> Settled:
+    """Take the proposals, but for those that touch the user's own word."""
+    own = [mention for mention in settled.mentions if mention.step is Step.USER]
+    taken = [new for new in proposals if not any(map(new.overlaps, own))]
+    kept = [old for old in settled.mentions if not any(map(old.overlaps, taken))]
+    return settled._replace(mentions=sorted(kept + taken, key=lambda mention: mention.start))

@@ -1,0 +1,43 @@
+"""How a label is decided: every step, in order.
+
+The user's own word (lists and blocks) stands. Gazetteers, rules, the document and an adviser are
+evidence, and a later step may revise an earlier one. What none of them settles stays undecided.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from corpora.runtime import Engine
+from kbmatch.mentions import Settled
+from kbmatch.resolve.matcher import Matcher, MatchingPass, SentenceStep
+from kbmatch.revise.advice import Adviser, advised
+from kbmatch.revise.document import DocumentEvidence
+from kbmatch.text.spool import Tagged
+
+CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
+
+# These see one sentence at a time, and run on every core.
+SENTENCE_STEPS: tuple[SentenceStep, ...] = (
+    Matcher.look_up_names,
+    Matcher.match_patterns,
+    Matcher.apply_rules,  # Listed in kbmatch/resolve/rules.
+    Matcher.apply_blocks,
+    Matcher.note_gaps_in_cache,
+    Matcher.mark_listed_doubts,
+)
+
+
+def corpus_steps(plan: MatchingPass, adviser: Adviser | None) -> Iterator[CorpusStep]:
+    """These see the sentences in order, and run on the driver."""
+    yield DocumentEvidence(plan.types).apply
+    if adviser:
+        yield lambda settled: advised(settled, adviser)
+
+
+def run_steps(
+    chunks: Iterable[Tagged], plan: MatchingPass, adviser: Adviser | None, engine: Engine
+) -> Iterator[Settled]:
+    settled: Iterator[Settled] = chain.from_iterable(engine(plan, chunks))
+    for step in corpus_steps(plan, adviser):
+        settled = step(settled)
+    return settled

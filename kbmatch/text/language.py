@@ -1,0 +1,32 @@
+"""A language's small words, from `languages/`."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+from msgspec import Struct
+
+# Parts of names in any language: "Ursula von der Leyen", "Marks & Spencer".
+PARTICLES = frozenset(
+    ("&", "-", "de", "del", "della", "der", "den", "da", "di", "do", "dos", "du", "la", "le")
+) | frozenset(("van", "von", "al", "el", "bin", "ibn"))
+
+
+class Language(Struct, frozen=True, forbid_unknown_fields=True):
+    connectors: frozenset[str] = frozenset()
+    joiners: frozenset[str] = frozenset()
+    articles: frozenset[str] = frozenset()
+    function_words: frozenset[str] = frozenset()
+    calendar: frozenset[str] = frozenset()
+    titles: frozenset[str] = frozenset()
+    title_modifiers: frozenset[str] = frozenset()
+
+
+@cache
+def language_of(code: str) -> Language:
+    """A language without a file relies on what the corpus shows of its words."""
+    file = files("kbmatch.text") / "languages" / f"{code.partition('-')[0]}.toml"
+    if not file.is_file():
+        return Language()
+    return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), Language)

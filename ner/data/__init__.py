@@ -1,0 +1,1 @@
+"""Labelled sentences as tags, windows of subwords and a dataset on disk."""

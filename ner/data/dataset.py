@@ -1,0 +1,154 @@
+"""The encoded corpus, kept on disk so that memory does not grow with it."""
+
+import hashlib
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from tempfile import TemporaryFile
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from corpora import BondnerError, Sentence
+from ner.data.tagset import OUTSIDE, TagSet
+from ner.data.windows import Window, WindowCutter
+
+# A word's columns on disk. Types and doubts are numbered from 1 as they appear; 0 is none.
+_COLUMNS = 8
+_HEAD, _END, _TYPE, _OPENS, _DOUBT, _TOUCHES, _SPELLING, _DISTRUST = range(_COLUMNS)
+# Other tools give the model no lead-in, so it must also learn to do without.
+_WITHOUT_LEAD_IN_EVERY = 5
+_DISTRUST_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the labels say about some words, a row for each.
+
+    An `undecided` word may have any of its `possible` entity tags; `open_ended` says that no
+    types were named for it. A decided word's only possible tag is its distant tag.
+    `touches_previous` says that both this word and the one before are in spans of either kind.
+    `trust` is the score of the word's span, where it has one, and else 1.
+    """
+
+    tags: Tensor
+    undecided: Tensor
+    open_ended: Tensor
+    possible: Tensor
+    touches_previous: Tensor
+    spellings: Tensor
+    trust: Tensor
+
+
+class Dataset:
+    """Windows of labelled words, read by number."""
+
+    def __init__(self, sentences: Iterable[Sentence], cutter: WindowCutter) -> None:
+        self.span_counts = Counter[str]()
+        self.labelled_word_count = 0
+        self.undecided_count = 0
+        self.touching_count = 0
+        self.sentence_count = 0
+        self._types: dict[str, int] = {}
+        self._doubts: dict[tuple[str, ...], int] = {}
+        # Scores are hashed apart, since format 1's checkpoints know only the first hash.
+        digest, trust_digest = hashlib.sha256(), hashlib.sha256()
+        id_edges, word_edges = array("q", [0]), array("q", [0])
+        with TemporaryFile() as id_file, TemporaryFile() as word_file:
+            for number, passage in enumerate(cutter.passages(sentences), 1):
+                self.sentence_count += len(passage)
+                words = np.concatenate([self._encode_labels(sentence) for sentence in passage])
+                tokens = [sentence.tokens for sentence in passage]
+                digest.update(repr((*tokens, words[:, _TYPE:_DISTRUST].tobytes())).encode())
+                trust_digest.update(words[:, _DISTRUST].tobytes())
+                heads: list[int] = []
+                ends: list[int] = []
+                for window in cutter.cut(passage, number % _WITHOUT_LEAD_IN_EVERY > 0):
+                    id_file.write(array("i", window.ids))
+                    id_edges.append(id_edges[-1] + len(window.ids))
+                    word_edges.append(word_edges[-1] + len(window.heads))
+                    heads += window.heads
+                    ends += window.ends
+                words[:, _HEAD], words[:, _END] = heads, ends
+                word_file.write(words.tobytes())
+            if not self.span_counts:
+                raise BondnerError("the labels hold no entity, so there is nothing to learn")
+            id_file.flush()
+            word_file.flush()
+            self._ids = np.memmap(id_file, np.int32, "r")
+            self._words = np.memmap(word_file, np.int32, "r").reshape(-1, _COLUMNS)
+        digest.update(repr((list(self._types), list(self._doubts))).encode())
+        self.sha256 = digest.hexdigest()
+        self.trust_sha256 = trust_digest.hexdigest()
+        self.tags = TagSet(sorted(self._types))
+        self.lengths = np.diff(id_edges)
+        self._id_edges, self._word_edges = id_edges, word_edges
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @property
+    def word_count(self) -> int:
+        return len(self._words)
+
+    def windows_holding(self, sentences: int) -> int:
+        """Give how many windows hold about so many sentences."""
+        return min(max(1, round(sentences * len(self) / self.sentence_count)), sentences)
+
+    def window(self, index: int) -> Window:
+        ids = self._ids[self._id_edges[index] : self._id_edges[index + 1]]
+        return Window(ids.tolist(), *self._rows(index)[:, [_HEAD, _END]].T.tolist())
+
+    def words(self, indices: Sequence[int], device: torch.device | None = None) -> Words:
+        rows = torch.from_numpy(np.concatenate([self._rows(i) for i in indices])).long().to(device)
+        inside_tags = [OUTSIDE, *(self.tags.tags.index(f"I-{name}") for name in self._types)]
+        entity = rows[:, _TYPE] > 0
+        tags = rows.new_tensor(inside_tags)[rows[:, _TYPE]] - entity * rows[:, _OPENS]
+        named = [[tag[2:] in types for tag in self.tags.tags] for types in [(), *self._doubts]]
+        possible = rows.new_tensor(named).bool()[rows[:, _DOUBT]]
+        undecided = rows[:, _DOUBT] > 0
+        open_ended = undecided & ~possible.any(dim=1)
+        columns = torch.arange(len(self.tags), device=device)
+        fits_place = (columns > OUTSIDE) & (columns % 2 == rows[:, _OPENS, None])
+        possible = torch.where(
+            undecided[:, None],
+            (possible | open_ended[:, None]) & fits_place,
+            columns == tags[:, None],
+        )
+        touches = rows[:, _TOUCHES].bool()
+        trust = 1 - rows[:, _DISTRUST] / _DISTRUST_STEPS
+        return Words(tags, undecided, open_ended, possible, touches, rows[:, _SPELLING], trust)
+
+    def _rows(self, index: int) -> np.ndarray:
+        return self._words[self._word_edges[index] : self._word_edges[index + 1]]
+
+    def _encode_labels(self, sentence: Sentence) -> np.ndarray:
+        words = np.zeros((len(sentence.tokens), _COLUMNS), np.int32)
+        words[:, _SPELLING] = [zlib.crc32(t.lower().encode()) >> 1 for t in sentence.tokens]
+        for doubt in sentence.undecided:
+            number = self._doubts.setdefault(doubt.types, len(self._doubts) + 1)
+            words[doubt.start : doubt.end, _DOUBT] = number
+            words[doubt.start, _OPENS] = 1
+            self.undecided_count += 1
+        for span in sentence.spans:
+            number = self._types.setdefault(span.label, len(self._types) + 1)
+            words[span.start : span.end, _TYPE:_TOUCHES] = number, 0, 0
+            words[span.start, _OPENS] = 1
+            words[span.start : span.end, _DISTRUST] = _distrust(span.score)
+            self.span_counts[span.label] += 1
+            self.labelled_word_count += span.end - span.start
+        self.touching_count += sum(
+            a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans)
+        )
+        marked = (words[:, _TYPE] > 0) | (words[:, _DOUBT] > 0)
+        words[1:, _TOUCHES] = marked[1:] & marked[:-1]
+        return words
+
+
+def _distrust(score: float | None) -> int:
+    """Other tools' scores have scales of their own, so only a share counts."""
+    return round(_DISTRUST_STEPS * (1 - score)) if score is not None and 0 <= score <= 1 else 0

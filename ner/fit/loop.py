@@ -1,0 +1,245 @@
+"""The one training loop, for every method and both stages."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from corpora import BondnerError, Sentence, score
+from corpora.runtime import log, progress
+from ner.config import TrainingConfig
+from ner.data.dataset import Dataset
+from ner.data.tagset import TagSet
+from ner.data.windows import Padded
+from ner.fit.checkpoint import Checkpoint
+from ner.fit.journal import Journal
+from ner.fit.regularisers import update_average
+from ner.fit.schedule import Batches, Phase
+from ner.fit.student import Student
+from ner.methods.calibration import Calibration
+from ner.methods.targets import Targets
+from ner.model.encoder import Vocabulary, torch_network
+from ner.model.folder import CHECKPOINT_FILE, LOG_FILE
+from ner.model.network import log_probabilities
+from ner.model.tagger import Tagger
+
+_STEPS_BEFORE_ESTIMATE = 5
+_DEV_CHECKS_A_STAGE = 4
+# Saving takes at most this share of the time, so a small model is saved often.
+_SAVING_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Job:
+    """The fixed parts of a run."""
+
+    config: TrainingConfig
+    data: Dataset
+    vocabulary: Vocabulary
+    batches: Batches
+    phases: list[Phase]
+    dev: Sequence[Sentence]
+    folder: Path
+    accelerator: Accelerator
+
+
+class Loop:
+    def __init__(self, job: Job, state: Checkpoint) -> None:
+        self._job = job
+        self._state = state
+        self.student = Student(job.config, job.data, job.accelerator)
+        self.student.load(state.weights)
+        state.average = {n: w.to(job.accelerator.device) for n, w in state.average.items()}
+        self.calibration = Calibration(len(job.data.tags))
+        if state.calibration is not None:
+            self.calibration.totals = state.calibration
+        self.method = job.config.method_class(job.config, job.data, self.calibration)
+        self._leads = job.accelerator.is_main_process
+        self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
+        self._round_rows: dict[int, range] = {}
+        self._first_step = state.step
+        self._clock = self._started = self._next_save = time.monotonic()
+
+    def run(self, after_stage_one: Callable[[Checkpoint], None]) -> None:
+        state, phases = self._state, self._job.phases
+        self.student.new_optimiser(state.optimiser)
+        with progress("Training", "steps", phases[-1].steps.stop) as advance:
+            advance(state.step)
+            for phase in (phase for phase in phases if phase.steps.stop > state.step):
+                self._enter(phase)
+                while state.step < phase.steps.stop:
+                    self._step(phase)
+                    if self._job.dev and self._is_dev_due(phase):
+                        self._check_dev()
+                    if phase.stage == 1 and state.step == phase.steps.stop:
+                        self._note_thresholds()
+                        self._warn_of_unlearnt_types()
+                        if self._leads:
+                            after_stage_one(self._snapshot())
+                    self._save_if_due()
+                    self._estimate_time()
+                    advance(1)
+        self._snapshot()
+        self.student.load(state.best_weights)
+
+    def _enter(self, phase: Phase) -> None:
+        state, data, batches = self._state, self._job.data, self._job.batches
+        if phase.stage == 2:
+            windows = sorted({index for step in phase.steps for index in batches.at(step)})
+            edges = np.cumsum([0, *(len(data.window(index).heads) for index in windows)])
+            self._round_rows = {w: range(edges[i], edges[i + 1]) for i, w in enumerate(windows)}
+            if state.step == phase.steps.start:
+                self._label_round(phase, windows)
+                if self._job.config.stage2.reinitialise:
+                    self.student.reinitialise()
+        if state.step == phase.cycle.start:
+            self.student.new_optimiser()
+            state.average = {}
+
+    def _label_round(self, phase: Phase, windows: list[int]) -> None:
+        """The student so far is the teacher. It labels just the windows that the round visits."""
+        job = self._job
+        words = job.data.words(windows)
+        own = self._share(windows)
+        teacher = torch.zeros(len(words.tags), len(job.data.tags))
+        with job.accelerator.autocast():
+            encoded = [job.data.window(index) for index in own]
+            network = torch_network(self.student.model)
+            scores = log_probabilities(network, encoded, job.vocabulary.pad_id)
+        for index, rows in zip(own, scores, strict=True):
+            teacher[self._round_rows[index]] = torch.from_numpy(rows).exp()
+        targets = self.method.from_teacher(words, self._summed(teacher))
+        self._state.round_targets = (targets.distributions, targets.weights)
+        selected = targets.weights > 0
+        changed = selected & (targets.distributions.argmax(dim=1) != words.tags)
+        self._journal.note(
+            "round",
+            self._state.step,
+            round=phase.round,
+            words=len(selected),
+            selected=int(selected.sum()),
+            changed=int(changed.sum()),
+        )
+
+    def _step(self, phase: Phase) -> None:
+        job, state = self._job, self._state
+        config, device = job.config, job.accelerator.device
+        # Seeding each step spares the checkpoint every generator's state.
+        entropy = [config.seed, state.step, job.accelerator.process_index]
+        torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+        regulariser = (config.stage1 if phase.stage == 1 else config.stage2).regulariser
+        own = self._share(job.batches.at(state.step))
+        agreement = torch.zeros_like(self.calibration.totals)
+        loss = torch.zeros(())
+
+        def targets_for(student: Tensor) -> Targets:
+            if state.round_targets is not None:
+                rows = [row for index in own for row in self._round_rows[index]]
+                return Targets(*(part[rows].to(device) for part in state.round_targets))
+            words = job.data.words(own, device)
+            agreement.add_(Calibration.agreement(student, words.tags).cpu())
+            targets = self.method.from_labels(words, student, state.step / len(phase.steps))
+            return targets.weighted(words.trust)
+
+        if own:
+            # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
+            usual_words = job.data.word_count / job.data.sentence_count * config.sentences_a_step
+            batch = Padded.of([job.data.window(index) for index in own], job.vocabulary.pad_id)
+            loss = self.student.gradients(
+                batch, self.method, targets_for, regulariser, state.average, 1 / usual_words
+            )
+        if not (loss := self._summed(loss)).isfinite():
+            raise BondnerError(
+                f"the loss is not finite at step {state.step + 1}; the last good checkpoint stays "
+                f"in {job.folder}. Train again with a lower optimiser.learning_rate"
+            )
+        self.student.update(state.step, phase)
+        warm = min(int(config.optimiser.warmup * len(phase.cycle)), len(phase.steps) // 2)
+        if phase.stage == 1 and state.step >= warm:
+            self.calibration.totals += self._summed(agreement)
+        state.step += 1
+        if regulariser == "mean-teacher":
+            done = state.step - phase.cycle.start
+            update_average(state.average, self.student.model, config.consistency.decay, done)
+        self._journal.note("step", state.step, stage=phase.stage, loss=round(float(loss), 5))
+
+    def _note_thresholds(self) -> None:
+        values = (round(value, 4) for value in self.calibration.thresholds.tolist())
+        thresholds = dict(zip(self._job.data.tags.tags, values, strict=True))
+        self._journal.note("thresholds", self._state.step, thresholds=thresholds)
+
+    def _warn_of_unlearnt_types(self) -> None:
+        _, agreeing = self.calibration.totals
+        by_type = agreeing[1:].view(-1, 2).sum(dim=1)
+        counts = zip(self._job.data.tags.types, by_type, strict=True)
+        if unlearnt := [name for name, count in counts if not count]:
+            log.warning(
+                "Stage I learnt nothing of %s. Add labels of each, or train for more steps.",
+                ", ".join(unlearnt),
+            )
+
+    def _is_dev_due(self, phase: Phase) -> bool:
+        """Spread a few checks over each stage, back from its end; in Stage II, after rounds."""
+        steps_left, rounds = phase.steps.stop - self._state.step, self._job.phases[-1].round
+        if phase.stage == 1:
+            return steps_left % math.ceil(len(phase.steps) / _DEV_CHECKS_A_STAGE) == 0
+        spacing = math.ceil(rounds / _DEV_CHECKS_A_STAGE)
+        return steps_left == 0 and (rounds - phase.round) % spacing == 0
+
+    def _check_dev(self) -> None:
+        job, state = self._job, self._state
+        network = torch_network(self.student.model)
+        tags = TagSet(job.data.tags.types, self.method.joins_touching)
+        tagger = Tagger(network, job.vocabulary.cutter(), tags, job.vocabulary.pad_id)
+        self._snapshot()
+        scores = score(zip(job.dev, tagger.tag(job.dev), strict=True))
+        self._clock = time.monotonic()
+        figures = {name: round(getattr(scores, name), 4) for name in ("precision", "recall", "f1")}
+        self._journal.note("dev", state.step, **figures)
+        log.info("Step %d: dev F1 %.1f", state.step, 100 * scores.f1)
+        if job.config.keep == "best" and scores.f1 >= state.best_f1:
+            state.best_f1 = scores.f1
+            state.best_weights = {n: w.cpu().clone() for n, w in self.student.weights.items()}
+
+    def _snapshot(self) -> Checkpoint:
+        state, now = self._state, time.monotonic()
+        state.seconds, self._clock = state.seconds + now - self._clock, now
+        state.weights = self.student.weights
+        state.optimiser = self.student.optimiser_state
+        state.calibration = self.calibration.totals
+        return state
+
+    def _save_if_due(self) -> None:
+        start = time.monotonic()
+        if self._leads and start >= self._next_save:
+            state = self._snapshot()
+            if all(weight.isfinite().all() for weight in state.weights.values()):
+                state.save(self._job.folder / CHECKPOINT_FILE)
+            self._next_save = start + (time.monotonic() - start) / _SAVING_SHARE
+
+    def _estimate_time(self) -> None:
+        done = self._state.step - self._first_step
+        if done == _STEPS_BEFORE_ESTIMATE:
+            first_stage = self._job.phases[0].steps.stop
+            left = range(self._state.step, self._job.phases[-1].steps.stop)
+            # In Stage II the teacher's pass adds about a third.
+            cost = sum(1 if step < first_stage else 4 / 3 for step in left)
+            minutes = cost * (time.monotonic() - self._started) / done / 60
+            log.info("About %d min to go on %s.", max(1, minutes), self._job.accelerator.device)
+
+    def _share(self, windows: list[int]) -> list[int]:
+        accelerator = self._job.accelerator
+        return windows[accelerator.process_index :: accelerator.num_processes]
+
+    def _summed(self, tensor: Tensor) -> Tensor:
+        """Add up a value over the ranks, so that all of them hold the same."""
+        accelerator = self._job.accelerator
+        if accelerator.num_processes > 1:
+            tensor = accelerator.reduce(tensor.to(accelerator.device), "sum")
+        return tensor.cpu()

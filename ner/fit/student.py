@@ -1,0 +1,146 @@
+"""The model in training: its device, its optimiser, and one step on given targets."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from corpora import BondnerError
+from ner.config import TrainingConfig
+from ner.data.dataset import Dataset
+from ner.data.windows import Padded
+from ner.fit import regularisers
+from ner.fit.checkpoint import Weights
+from ner.fit.schedule import Phase, rate_factor
+from ner.methods import Method
+from ner.methods.targets import Targets
+from ner.model import encoder
+from ner.settings import Regulariser
+
+_MAX_GRADIENT_NORM = 1.0
+_SPARSE_SHARE = 0.05
+# 5e-5 at roberta-base's width of 768. A narrower or partly frozen encoder needs more.
+_RATE_TIMES_WIDTH = 5e-5 * 768
+
+
+def start_accelerator(device_name: str) -> Accelerator:
+    device = encoder.choose_device(device_name)
+    precision = "no"
+    if device.type == "cuda":
+        if device.index is not None:
+            os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)
+        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    try:
+        return Accelerator(cpu=device.type == "cpu", mixed_precision=precision)
+    except ValueError as error:
+        raise BondnerError(f"this process already trains on another device ({error})") from error
+
+
+class Student:
+    def __init__(self, config: TrainingConfig, data: Dataset, accelerator: Accelerator) -> None:
+        self._config = config
+        self._data = data
+        self._accelerator = accelerator
+        self.model = self._new_model().to(accelerator.device)
+        self._optimiser: Any = None
+
+    @property
+    def weights(self) -> Weights:
+        return {name: weight.detach() for name, weight in encoder.trainable(self.model).items()}
+
+    @property
+    def optimiser_state(self) -> dict[str, Any] | None:
+        return self._optimiser.state_dict() if self._optimiser else None
+
+    def load(self, weights: Weights) -> None:
+        self.model.load_state_dict(weights, strict=False)
+
+    def reinitialise(self) -> None:
+        self.load(self._new_model().state_dict())
+
+    def _new_model(self) -> encoder.Model:
+        """Where entities are sparse, an encoder that must learn O's majority may learn no more."""
+        data = self._data
+        model = encoder.new_model(self._config, data.tags)
+        share = data.labelled_word_count / data.word_count
+        if share < _SPARSE_SHARE:
+            encoder.favour_outside(model, math.log((1 - share) / share * (len(data.tags) - 1)))
+        return model
+
+    def new_optimiser(self, state: dict[str, Any] | None = None) -> None:
+        settings = self._config.optimiser
+        trained_width = self.model.config.hidden_size * (1 - self._config.frozen)
+        rate = settings.learning_rate or _RATE_TIMES_WIDTH / trained_width
+        named = encoder.trainable(self.model).items()
+        groups = [
+            {
+                "params": [w for name, w in named if encoder.is_head(self.model, name) == head],
+                "peak": rate * (settings.head_factor if head else 1),
+            }
+            for head in (False, True)
+        ]
+        self._optimiser = torch.optim.AdamW(
+            groups, betas=settings.betas, weight_decay=settings.weight_decay, fused=True
+        )
+        if state:
+            self._optimiser.load_state_dict(state)
+
+    def gradients(
+        self,
+        batch: Padded,
+        method: Method,
+        targets_for: Callable[[Tensor], Targets],
+        regulariser: Regulariser,
+        average: Weights,
+        scale: float,
+    ) -> Tensor:
+        """Add the gradients of one batch's loss, times `scale`, and give that loss."""
+        self.model.train()
+        inputs = encoder.inputs_of(batch, self._accelerator.device)
+        heads = torch.from_numpy(batch.heads).to(self._accelerator.device)
+        settings = self._config.consistency
+        with self._accelerator.autocast():
+            subwords = encoder.subword_logits(self.model(**inputs))
+            logits = subwords[heads]
+            targets = targets_for(logits.detach().softmax(dim=1))
+            loss = method.loss(targets, logits, subwords, batch)
+            if regulariser == "mean-teacher" and average:
+                reference = regularisers.mean_teacher_logits(self.model, average, inputs)[heads]
+                loss = loss + settings.weight * regularisers.divergence(reference, logits)
+            elif regulariser == "vat":
+                worst = regularisers.adversarial_loss(self.model, inputs, heads, settings.radius)
+                loss = loss + settings.weight * worst
+        self._accelerator.backward(loss * scale)
+        return loss.detach() * scale
+
+    def update(self, step: int, phase: Phase) -> None:
+        settings = self._config.optimiser
+        factor = rate_factor(step, phase.cycle, settings.warmup)
+        if phase.stage == 2 and not self._config.stage2.reinitialise:
+            factor *= settings.stage2_factor
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * factor
+        weights = list(encoder.trainable(self.model).values())
+        if self._accelerator.num_processes > 1:
+            self._sum_gradients(weights)
+        scaler = self._accelerator.scaler
+        if scaler:
+            scaler.unscale_(self._optimiser)
+        torch.nn.utils.clip_grad_norm_(weights, _MAX_GRADIENT_NORM)
+        if scaler:
+            scaler.step(self._optimiser)
+            scaler.update()
+        else:
+            self._optimiser.step()
+        self._optimiser.zero_grad()
+
+    def _sum_gradients(self, weights: list[torch.nn.Parameter]) -> None:
+        """Sum by hand: DDP stalls on a rank with no sentence, and on the extra passes of VAT."""
+        flat = [(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights]
+        summed = self._accelerator.reduce(torch.cat(flat), "sum")
+        for weight, gradient in zip(weights, summed.split([len(f) for f in flat]), strict=True):
+            weight.grad = gradient.view_as(weight)

@@ -1,0 +1,131 @@
+"""From labelled sentences to a model folder."""
+
+import hashlib
+import platform
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+
+from corpora import BondnerError, Sentence
+from corpora.io import StrPath
+from corpora.runtime import log
+from ner.config import TrainingConfig
+from ner.data.dataset import Dataset
+from ner.fit.checkpoint import Checkpoint
+from ner.fit.loop import Job, Loop
+from ner.fit.schedule import Batches, plan
+from ner.fit.student import start_accelerator
+from ner.model import folder
+from ner.model.card import model_card
+from ner.model.encoder import Vocabulary, quiet
+
+
+def train(
+    sentences: Iterable[Sentence],
+    output: StrPath,
+    config: TrainingConfig | None = None,
+    *,
+    dev: Iterable[Sentence] = (),
+    device: str = "auto",
+    resume: bool = False,
+    force: bool = False,
+    stage_one_cache: StrPath | None = None,
+) -> Path:
+    """Train a tagger, and write it to the folder `output`.
+
+    `resume` continues from the checkpoint there, and `force` replaces a finished model. Runs
+    that share a `stage_one_cache` folder train each distinct Stage I once.
+    """
+    config, path = (config or TrainingConfig()).checked(), Path(output)
+    folder.refuse_overwriting_model(path, force or (resume and folder.is_finished(path)))
+    accelerator = start_accelerator(device)
+    vocabulary = Vocabulary.load(config)
+    data = Dataset(sentences, vocabulary.cutter())
+    batches = Batches(data.lengths, data.windows_holding(config.sentences_a_step), config.seed)
+    phases = plan(config, batches.per_epoch)
+    job = Job(config, data, vocabulary, batches, phases, list(dev), path, accelerator)
+    if resume and not force and folder.is_finished(path):
+        manifest = folder.read_manifest(path)
+        _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
+        log.info("%s is already finished.", path)
+        return path
+    shared = Path(stage_one_cache, f"{_stage_one_key(job)}.pt") if stage_one_cache else None
+    state = _starting_point(job, resume, shared)
+    log.info(
+        "Training %s with %s on %s words: %d steps, %d of them in Stage I.",
+        *(config.encoder, config.method, f"{data.word_count:,}"),
+        *(job.phases[-1].steps.stop, len(job.phases[0].steps)),
+    )
+    path.mkdir(parents=True, exist_ok=True)
+    loop = Loop(job, state)
+    loop.run(lambda finished: finished.save(shared) if shared else None)
+    if accelerator.is_main_process:
+        _publish(job, loop, state)
+        (path / folder.CHECKPOINT_FILE).unlink(missing_ok=True)
+    accelerator.wait_for_everyone()
+    return path
+
+
+def _identity(job: Job) -> dict[str, Any]:
+    return {**job.config.as_json(), "data": job.data.sha256, "scores": job.data.trust_sha256}
+
+
+def _stage_one_key(job: Job) -> str:
+    """Hash whatever Stage I depends on."""
+    config, identity = job.config, _identity(job)
+    del identity["optimiser"]["stage2_factor"]
+    for key in ("method", "stage2", "max_steps", "epochs", "robust"):
+        del identity[key]
+    own = config.method_class.stage_one_settings(config)
+    return hashlib.sha256(repr((identity, own, job.phases[0], job.dev)).encode()).hexdigest()[:16]
+
+
+def _starting_point(job: Job, resume: bool, shared_stage_one: Path | None) -> Checkpoint:
+    own = job.folder / folder.CHECKPOINT_FILE
+    if resume and own.exists():
+        state = Checkpoint.load(own)
+        _refuse_changes(own, state.identity, _identity(job))
+        log.info("Resuming after step %d.", state.step)
+        return state
+    if own.exists():
+        log.warning("Starting afresh; --resume would have continued from %s.", own)
+    if shared_stage_one and shared_stage_one.exists():
+        state = Checkpoint.load(shared_stage_one)
+        state.identity = _identity(job)
+        return state
+    return Checkpoint(_identity(job))
+
+
+def _refuse_changes(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+    if changed := [key for key, value in stored.items() if wanted.get(key) != value]:
+        raise BondnerError(
+            f"cannot resume {path}: its run differs in {', '.join(changed)}. "
+            "Give the same labels and settings, or start afresh without --resume"
+        )
+
+
+def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
+    versions = {name: metadata.version(name) for name in ("bondner", "torch", "transformers")}
+    manifest = folder.Manifest(
+        format_version=folder.FORMAT_VERSION,
+        types=job.data.tags.types,
+        max_length=job.vocabulary.max_length,
+        passage_words=job.vocabulary.passage_words,
+        joins_touching=loop.method.joins_touching,
+        pad_id=job.vocabulary.pad_id,
+        steps=state.step,
+        seconds=round(state.seconds, 1),
+        data_sha256=job.data.sha256,
+        settings=job.config.as_json(),
+        versions={**versions, "python": platform.python_version()},
+    )
+    with folder.publishing(job.folder, manifest) as staging, quiet():
+        try:
+            loop.student.model.save_pretrained(staging)
+        except SafetensorError as error:
+            raise BondnerError(f"cannot write the model to {job.folder}: {error}") from error
+        job.vocabulary.tokenizer.save_pretrained(staging)
+        (staging / "README.md").write_text(model_card(manifest, job.data), encoding="utf-8")

@@ -1,0 +1,18 @@
+"""BOND (Liang et al., 2020): the teacher's labels replace the distant ones."""
+
+from torch import Tensor
+
+from ner.data.dataset import Words
+from ner.methods.method import Method
+from ner.methods.targets import Targets, confident, soft_labels
+
+
+class Bond(Method):
+    rounds = 3
+
+    def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
+        stage = self.settings.stage2
+        if stage.labels == "soft":
+            return confident(soft_labels(teacher), stage.epsilon)
+        hard = Targets.hard(teacher.argmax(dim=1), teacher.shape[1])
+        return hard.weighted(confident(teacher, stage.epsilon).weights)

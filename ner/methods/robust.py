@@ -1,0 +1,110 @@
+"""The `robust` method: learn from what the labeller decided, and from what it could not."""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ner.data.dataset import Words
+from ner.data.tagset import OUTSIDE
+from ner.data.windows import Padded
+from ner.methods.method import Method
+from ner.methods.targets import TINY, Targets, confident, normalised, soft_labels
+from ner.settings import Settings
+
+_RARELY = 0.02
+_CONTINUATION_WEIGHT = 0.1
+
+
+class RobustMethod(Method):
+    sentences_a_step = 8
+    passage_words = 60
+    frozen_share = 0.5
+    rounds = 2
+    learns_from_doubts = True
+
+    @classmethod
+    def usual_steps(cls, earned: int) -> tuple[int, int]:
+        first, second = super().usual_steps(earned)
+        return first, second // 2
+
+    @classmethod
+    def stage_one_settings(cls, settings: Settings) -> dict[str, Any]:
+        names = ("q", "outside_weight", "exhaustive")
+        return {"robust": {name: getattr(settings.robust, name) for name in names}}
+
+    @cached_property
+    def exhaustive(self) -> bool:
+        """Where most names got a type, the others are probably of those types too."""
+        if self.settings.robust.exhaustive is None:
+            return self.data.span_counts.total() >= self.data.undecided_count
+        return self.settings.robust.exhaustive
+
+    @cached_property
+    def plausible(self) -> float:
+        """The more that doubts outnumber labelled spans, the fewer of them can be entities."""
+        return min(1, 2 * self.data.span_counts.total() / max(1, self.data.undecided_count))
+
+    @property
+    def joins_touching(self) -> bool:
+        seldom_touch = self.data.touching_count < _RARELY * self.data.span_counts.total()
+        return seldom_touch and not self.exhaustive
+
+    def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:
+        """Also teach a word's later subwords to continue its tag, for tools that read them all."""
+        places, owners = (torch.tensor(at, device=logits.device) for at in batch.later_subwords())
+        tags = logits.argmax(dim=1)[owners]
+        continued = Targets.hard(tags + tags % 2, logits.shape[1])
+        return targets.loss(logits) + _CONTINUATION_WEIGHT * continued.loss(subwords[places])
+
+    def from_labels(self, words: Words, student: Tensor, progress: float) -> Targets:
+        """Generalised cross-entropy on each word's set of possible tags.
+
+        The gradient of `(1 - P^q) / q`, where P is the set's probability, is that of a
+        cross-entropy towards the student's own probabilities within the set, weighted by `P^q`.
+        """
+        unknown = self._unknown(words)
+        possible = self._possible(words) & ~unknown[:, None]
+        possible[:, OUTSIDE] |= unknown
+        within = student.clamp_min(TINY) * possible
+        # At first every entity is improbable, so discounting starts late, lest a type die out.
+        q = self.settings.robust.q * min(max(3 * progress - 1, 0), 1)
+        weights = within.sum(dim=1) ** q
+        outside_weight = min(1, self.settings.robust.outside_weight / self.plausible)
+        weights = torch.where(unknown, outside_weight * weights, weights)
+        return Targets(normalised(within), weights)
+
+    def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
+        """BOND's soft labels, after a vote among a word's mentions, anchored to the labels."""
+        possible = self._possible(words)
+        possible[:, OUTSIDE] |= self._unknown(words)
+        anchor = torch.where(possible, 1.0, self.settings.robust.anchor ** words.trust[:, None])
+        voted = self._voted(words, teacher)
+        # BOND divides out all of O's majority. Where few entities are missing, that invents some.
+        totals = voted.sum(dim=0)
+        majority = totals[OUTSIDE] / totals[1:].mean().clamp_min(TINY)
+        anchor[:, OUTSIDE] *= majority ** (0.5 if self.exhaustive else 1 - self.plausible)
+        return confident(normalised(soft_labels(voted) * anchor), self.settings.stage2.epsilon)
+
+    def _unknown(self, words: Words) -> Tensor:
+        """The words that may well be no entity at all."""
+        return words.open_ended & (not self.exhaustive)
+
+    def _possible(self, words: Words) -> Tensor:
+        """Where an unknown word touches a span, the two may be one entity."""
+        unknown = self._unknown(words)
+        may_continue = words.touches_previous & (unknown | unknown.roll(1))
+        possible = words.possible.clone()
+        possible[:, 2::2] |= possible[:, 1::2] & may_continue[:, None]
+        return possible
+
+    def _voted(self, words: Words, teacher: Tensor) -> Tensor:
+        """Move each word's types towards those of its other mentions; keep its B, I or O."""
+        entity = teacher[:, 1:].unflatten(1, (-1, 2))
+        own = entity.sum(dim=2)
+        spellings, group = words.spellings.unique(return_inverse=True)
+        pooled = own.new_zeros(len(spellings), own.shape[1]).index_add_(0, group, own)
+        types = normalised(own).lerp(normalised(pooled)[group], self.settings.robust.votes)
+        moved = types[:, :, None] * entity.sum(dim=1)[:, None, :]
+        return torch.cat([teacher[:, :1], moved.flatten(1)], dim=1)

@@ -1,0 +1,11 @@
+"""The encoder, its folder, and tagging with it. Only the folder is imported here."""
+
+from ner.model.folder import (
+    CHECKPOINT_FILE,
+    LOG_FILE,
+    ONNX_FILE,
+    find_model,
+    is_finished,
+    opening,
+    refuse_overwriting_model,
+)

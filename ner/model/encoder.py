@@ -1,0 +1,165 @@
+"""Hugging Face encoders with a linear layer on top. Their naming stays in this file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from corpora import BondnerError
+from ner.config import TrainingConfig
+from ner.data.tagset import OUTSIDE, TagSet
+from ner.data.windows import Padded, WindowCutter
+from ner.model.network import Floats, Network
+
+Model = Any
+"""A transformers token-classification model; the library gives them no common static type."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """An encoder's tokenizer, and the lengths that the encoder works at."""
+
+    tokenizer: Any
+    max_length: int
+    passage_words: int
+
+    @classmethod
+    def load(cls, config: TrainingConfig) -> "Vocabulary":
+        with _loading(config.encoder):
+            architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(
+                config.encoder, add_prefix_space=True, trust_remote_code=False
+            )
+        if not tokenizer.is_fast or tokenizer.pad_token_id is None:
+            raise BondnerError(f"{config.encoder} needs a fast tokenizer with a padding token")
+        # RoBERTa spends two of its positions on padding.
+        positions = getattr(architecture, "max_position_embeddings", config.max_length + 2) - 2
+        return cls(tokenizer, min(config.max_length, positions), config.words_a_passage)
+
+    @property
+    def pad_id(self) -> int:
+        return int(self.tokenizer.pad_token_id)
+
+    def cutter(self) -> WindowCutter:
+        tokenizer_json = self.tokenizer.backend_tokenizer.to_str()
+        return WindowCutter(tokenizer_json, self.max_length, self.passage_words)
+
+
+def new_model(config: TrainingConfig, tags: TagSet) -> Model:
+    """Load the encoder under a fresh head, and freeze what the settings leave untrained."""
+    torch.manual_seed(config.seed)
+    with _loading(config.encoder):
+        architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
+        architecture.id2label = dict(enumerate(tags.tags))
+        architecture.label2id = {tag: index for index, tag in enumerate(tags.tags)}
+        if not config.pretrained:
+            return AutoModelForTokenClassification.from_config(architecture)
+        model = AutoModelForTokenClassification.from_pretrained(
+            config.encoder,
+            config=architecture,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+            trust_remote_code=False,
+        )
+    if config.freeze_embeddings:
+        getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
+    stacks = (part for part in model.base_model.modules() if isinstance(part, nn.ModuleList))
+    layers = next(stacks, nn.ModuleList())
+    for layer in layers[: int(config.frozen * len(layers))]:
+        layer.requires_grad_(False)
+    return model
+
+
+def load_trained(path: Path, device: str) -> Model:
+    target = choose_device(device)
+    with quiet():
+        model = AutoModelForTokenClassification.from_pretrained(
+            path, use_safetensors=True, trust_remote_code=False
+        )
+    return model.to(target).eval()
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        device = None
+    if device is None or device.type not in ("cpu", "cuda"):
+        raise BondnerError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N")
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise BondnerError(f"torch finds no CUDA device {name!r}; use --device cpu")
+    return device
+
+
+def trainable(model: Model) -> dict[str, nn.Parameter]:
+    return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+
+
+def is_head(model: Model, parameter_name: str) -> bool:
+    return not parameter_name.startswith(f"{model.base_model_prefix}.")
+
+
+def favour_outside(model: Model, logit: float) -> None:
+    """Raise the head's bias for O."""
+    biases = [w for name, w in trainable(model).items() if is_head(model, name) and w.dim() == 1]
+    with torch.no_grad():
+        biases[-1][OUTSIDE] += logit
+
+
+def inputs_of(batch: Padded, device: torch.device) -> dict[str, Tensor]:
+    return {
+        "input_ids": torch.from_numpy(batch.ids).to(device),
+        "attention_mask": torch.from_numpy(batch.mask).to(device),
+    }
+
+
+def subword_logits(output: Any) -> Tensor:
+    """Give one row for each subword of the batch, as `Padded.heads` indexes them."""
+    logits: Tensor = output.logits
+    return logits.flatten(0, 1).float()
+
+
+def torch_network(model: Model) -> Network:
+    def network(batch: Padded) -> Floats:
+        model.eval()
+        with torch.no_grad():
+            logits = subword_logits(model(**inputs_of(batch, model.device)))
+        return logits[batch.heads].cpu().numpy()
+
+    return network
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Hide the report that the head is new, and the bars for reading and writing weights."""
+    verbosity = transformers_logging.get_verbosity()
+    bars = transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+@contextmanager
+def _loading(encoder: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except Exception as error:  # The hub client and the weight readers share no base class.
+        cause = str(error).partition("\n")[0]
+        raise BondnerError(
+            f"cannot load the encoder {encoder!r}: {cause}\n"
+            "Give the name of a Hugging Face encoder, or a folder that holds one."
+        ) from error

@@ -1,0 +1,75 @@
+"""An int8 ONNX copy of a model, for fast prediction on the CPU."""
+
+import logging
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from corpora import BondnerError
+from corpora.io import StrPath
+from ner.model import folder
+from ner.model.encoder import load_trained
+from ner.model.onnx_runtime import MISSING_EXTRA
+from ner.model.smoothing import smooth
+
+_COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
+
+def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path:
+    """Write a folder that `Tagger.load` opens, and runs without torch."""
+    try:
+        from onnxruntime.quantization import quantize_dynamic
+    except ImportError:
+        raise BondnerError(MISSING_EXTRA) from None
+    source, target = folder.find_model(model), Path(output)
+    if source.resolve() == target.resolve():
+        raise BondnerError(f"{target} is the model itself; choose another folder")
+    if (source / folder.ONNX_FILE).exists():
+        raise BondnerError(f"{source} is already an ONNX export")
+    folder.refuse_overwriting_model(target, force)
+    manifest = folder.read_manifest(source)
+    with folder.opening(source):
+        network = load_trained(source, "cpu")
+    smooth(network)
+    with folder.publishing(target, manifest) as staging, TemporaryDirectory() as scratch, _hushed():
+        full = Path(scratch, "full.onnx")
+        ids = torch.ones(2, 8, dtype=torch.long)
+        mask = torch.tensor([[1] * 8, [1] * 5 + [0] * 3])
+        axes = {0: "sentences", 1: "subwords"}
+        torch.onnx.export(
+            network,
+            (),
+            full,
+            kwargs={"input_ids": ids, "attention_mask": mask},
+            input_names=["input_ids", "attention_mask"],
+            output_names=["logits"],
+            dynamic_shapes={"input_ids": axes, "attention_mask": axes},
+            verbose=False,
+        )
+        # Seven-bit weights: eight overflow on processors without VNNI.
+        quantize_dynamic(
+            full,
+            staging / folder.ONNX_FILE,
+            op_types_to_quantize=["MatMul", "Gather"],
+            per_channel=True,
+            reduce_range=True,
+        )
+        for name in _COPIED:
+            shutil.copyfile(source / name, staging / name)
+    return target
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """The exporter and the quantiser give advice that is meant for their programmers."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

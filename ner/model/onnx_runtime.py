@@ -1,0 +1,27 @@
+"""Running an exported model with ONNX Runtime."""
+
+from pathlib import Path
+
+from corpora import BondnerError
+from ner.data.windows import Padded
+from ner.model.folder import ONNX_FILE
+from ner.model.network import Floats, Network
+
+MISSING_EXTRA = "ONNX models need an extra: pip install 'bondner[onnx]'"
+
+
+def onnx_network(path: Path, device: str) -> Network:
+    try:
+        import onnxruntime
+    except ImportError:
+        raise BondnerError(MISSING_EXTRA) from None
+    if device not in ("auto", "cpu"):
+        raise BondnerError(f"an int8 ONNX model runs on the CPU, not on {device}")
+    runtime = onnxruntime.InferenceSession(path / ONNX_FILE, providers=["CPUExecutionProvider"])
+
+    def network(batch: Padded) -> Floats:
+        inputs = {"input_ids": batch.ids, "attention_mask": batch.mask}
+        logits: Floats = runtime.run(None, inputs)[0]
+        return logits.reshape(-1, logits.shape[-1])[batch.heads]
+
+    return network

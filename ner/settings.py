@@ -1,0 +1,89 @@
+"""The settings of a training run. One left as `None` follows from the corpus and method."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+MethodName = Literal["stage1", "bond", "coca", "robust"]
+Regulariser = Literal["none", "mean-teacher", "vat"]
+
+Count = Annotated[int, Meta(ge=1)]
+Natural = Annotated[int, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Decay = Annotated[float, Meta(ge=0, lt=1)]
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class StageOne(_Table, frozen=True):
+    """Training on the distant labels."""
+
+    steps: Count | None = None
+    epochs: Positive | None = None
+    regulariser: Regulariser = "none"
+
+
+class StageTwo(_Table, frozen=True):
+    """Self-training, in rounds of one teacher each."""
+
+    steps: Natural | None = None
+    round_steps: Count | None = None
+    labels: Literal["soft", "hard"] = "soft"
+    epsilon: Share = 0.9
+    reinitialise: bool = False
+    regulariser: Regulariser = "none"
+
+
+class Optimiser(_Table, frozen=True):
+    """AdamW, with a linear warm-up and decay in each stage or over both."""
+
+    learning_rate: Positive | None = None
+    head_factor: Positive = 10.0
+    stage2_factor: Positive = 0.5
+    betas: tuple[Decay, Decay] = (0.9, 0.98)
+    weight_decay: Share = 1e-4
+    warmup: Decay = 0.1
+    one_schedule: bool = False
+
+
+class Consistency(_Table, frozen=True):
+    """The mean teacher and virtual adversarial training."""
+
+    weight: Positive = 1.0
+    decay: Decay = 0.99
+    radius: Positive = 0.05
+
+
+class Robust(_Table, frozen=True):
+    """What `robust` trusts; docs/training.md gives the equations."""
+
+    q: Share = 0.7
+    anchor: Annotated[float, Meta(gt=0, le=1)] = 0.1
+    outside_weight: Share = 0.2
+    exhaustive: bool | None = None
+    votes: Share = 0.5
+
+
+class Settings(_Table, frozen=True):
+    """The keys of a config file. `TrainingConfig` adds what follows from the method."""
+
+    method: MethodName = "robust"
+    encoder: str = "roberta-base"
+    seed: Natural = 0
+    max_steps: Count | None = None
+    epochs: Positive | None = None
+    batch_size: Count | None = None
+    max_length: Annotated[int, Meta(ge=16)] = 128
+    passage_words: Natural | None = None
+    pretrained: bool = True
+    freeze_embeddings: bool = True
+    frozen_share: Decay | None = None
+    keep: Literal["best", "last"] = "best"
+    stage1: StageOne = StageOne()
+    stage2: StageTwo = StageTwo()
+    optimiser: Optimiser = Optimiser()
+    consistency: Consistency = Consistency()
+    robust: Robust = Robust()
