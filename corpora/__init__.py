@@ -1,7 +1,8 @@
 """Documents, sentences and spans, the files that hold them, and their scores."""
 
 from corpora.formats.source import ReadOptions
-from corpora.reading import Paths, corpus_files, read_corpus, read_labels
+from corpora.guard import Content, guard_output, keep_out_of_corpus, refuse_replacing_input
+from corpora.reading import Paths, corpus_files, path_list, read_corpus, read_labels
 from corpora.runtime.errors import BondnerError
 from corpora.scoring import Score, Scores, aligned, score
 from corpora.sentences import Document, Passage, Sentence, Span, Undecided

@@ -33,10 +33,17 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\]\s*$')
 _CLUTTER = {json_array.TAG_TABLE, "Thumbs.db", "desktop.ini"}
 
 
+def path_list(paths: Paths) -> list[StrPath]:
+    return list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+
+
 def corpus_files(paths: Paths) -> list[StrPath]:
-    """List the files that `paths` name. A folder gives its visible files, at any depth, sorted."""
+    """List the files that `paths` name. A folder gives its visible files, at any depth, sorted.
+
+    What bondner itself wrote into a folder that it was reading is not among them.
+    """
     files: list[StrPath] = []
-    for path in paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]:
+    for path in path_list(paths):
         if Path(path).is_dir():
             inside = [file for file in sorted(Path(path).rglob("*")) if _is_visible(file, path)]
             if not inside:
@@ -47,6 +54,10 @@ def corpus_files(paths: Paths) -> list[StrPath]:
         else:
             raise input_error(path, None, "no such file or folder")
     return files
+
+
+def output_mark(path: Path) -> Path:
+    return path.with_name(f".{path.name[:200]}.bondner-output")
 
 
 def read_corpus(paths: Paths, options: ReadOptions | None = None) -> Iterator[Passage]:
@@ -95,5 +106,8 @@ def _detect(suffix: str, head: list[str], options: ReadOptions) -> InputFormat:
 
 
 def _is_visible(file: Path, folder: StrPath) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
-    return file.is_file() and not hidden and file.name not in _CLUTTER
+    parts = file.relative_to(folder).parts
+    if any(part.startswith((".", "__MACOSX")) for part in parts) or file.name in _CLUTTER:
+        return False
+    within = (file, *file.parents[: len(parts) - 1])
+    return file.is_file() and not any(output_mark(path).exists() for path in within)

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, Self
 
 from corpora import BondnerError, Document, Passage, Sentence
-from corpora.io import StrPath
+from corpora.io import StrPath, scratch_folder
 from corpora.runtime import Engine, Processes, progress
 from gazetteers import Knowledge, TypeSet, WikidataOptions
 from gazetteers.sources import read_term_lines
@@ -68,21 +67,14 @@ class Labeller:
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
-        self._scratch = TemporaryDirectory(prefix="bondner-")
-        try:
-            self._undecided = {
-                t.key for path in options.undecided for t in read_term_lines(path, "")
-            }
+        self._undecided = {t.key for path in options.undecided for t in read_term_lines(path, "")}
+        with ExitStack() as opened:
+            scratch = opened.enter_context(scratch_folder())
             self._knowledge = Knowledge(
-                options.sources,
-                options.types,
-                options.language,
-                options.wikidata,
-                Path(self._scratch.name),
+                options.sources, options.types, options.language, options.wikidata, scratch
             )
-        except BaseException:
-            self._scratch.cleanup()
-            raise
+            opened.callback(self._knowledge.close)
+            self._opened = opened.pop_all()
         self.types = self._knowledge.types
         self.summary = Summary(spans=Counter(dict.fromkeys(self.types.types, 0)))
 
@@ -93,8 +85,7 @@ class Labeller:
         self.close()
 
     def close(self) -> None:
-        self._knowledge.close()
-        self._scratch.cleanup()
+        self._opened.close()
 
     def label(
         self, passages: Iterable[Passage], engine: Engine | None = None

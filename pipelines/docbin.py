@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from corpora import BondnerError, Sentence, Span
-from corpora.io import StrPath, read_blocks, replacing
+from corpora.io import StrPath, binary_output, read_blocks
 from corpora.runtime import input_error
 
 
@@ -23,8 +23,8 @@ def write_docbin(sentences: Iterable[Sentence], path: StrPath | None) -> None:
     if path is None or to_terminal:
         sys.stdout.buffer.write(docs.to_bytes())
     else:
-        with replacing(path) as partial:
-            partial.write_bytes(docs.to_bytes())
+        with binary_output(path) as out:
+            out.write(docs.to_bytes())
 
 
 def read_docbin(paths: Iterable[StrPath]) -> Iterator[Sentence]:

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from corpora import (
+    Content,
     OutputFormat,
     Passage,
     Paths,
     ReadOptions,
     Sentence,
     corpus_files,
+    guard_output,
     output_format,
+    path_list,
     read_corpus,
     read_labels,
     write_labels,
 )
-from corpora.io import StrPath, format_suffix, refuse_overwriting
+from corpora.io import StrPath, format_suffix
 from pipelines.docbin import read_docbin, write_docbin
 
 
@@ -27,6 +30,10 @@ class Output:
     path: StrPath | None = None
     format: OutputFormat | None = None
     markers: bool = False
+
+    def guard(self, inputs: Iterable[StrPath]) -> None:
+        is_page = output_format(self.path, self.format) == "html"
+        guard_output(self.path, Content.PAGE if is_page else Content.LABELS, inputs)
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         if output_format(self.path, self.format) == "spacy":
@@ -55,8 +62,9 @@ def labels_in(
 
 def convert(labels: Paths, output: Output | StrPath, *, reading: ReadOptions | None = None) -> None:
     """Rewrite a label file in another format. Tags of any common scheme become IOB2."""
-    files, output = corpus_files(labels), as_output(output)
-    refuse_overwriting(output.path, files)
+    labels, output = path_list(labels), as_output(output)
+    files = corpus_files(labels)
+    output.guard(labels)
     output.write(labels_in(files, reading))
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
+from corpora import Content, guard_output
 from corpora.formats import tsv_line
-from corpora.io import StrPath, format_suffix, refuse_overwriting, text_output
+from corpora.io import StrPath, format_suffix, text_output
 from gazetteers import Gazetteer, TypeSet
 from gazetteers.lookup import Entry
 from gazetteers.store import BLOCK, name_key
@@ -20,8 +21,8 @@ def export_gazetteer(
     types: TypeSet | None = None,
 ) -> None:
     """Write a TSV that serves as a term list, or patterns for spaCy's EntityRuler (`.jsonl`)."""
-    refuse_overwriting(output, [gazetteer])
     format = format or ("spacy" if format_suffix(output or "") == ".jsonl" else "tsv")
+    guard_output(output, Content.PATTERNS if format == "spacy" else Content.TERMS, [gazetteer])
     with Gazetteer(gazetteer, types) as opened, text_output(output) as out:
         out.writelines((_patterns if format == "spacy" else _rows)(opened.entries()))
 

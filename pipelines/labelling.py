@@ -1,7 +1,7 @@
 """Raw text to a label file."""
 
-from corpora import Paths, ReadOptions, corpus_files
-from corpora.io import StrPath, refuse_overwriting
+from corpora import Paths, ReadOptions, corpus_files, path_list
+from corpora.io import StrPath
 from corpora.runtime import log
 from gazetteers.sources import SourceSpec, own_term_lists
 from kbmatch import Labeller, LabelOptions, Summary
@@ -18,8 +18,9 @@ def label(
     ray: str | None = None,
 ) -> Summary:
     """Label a corpus from gazetteers, on this machine or on the Ray cluster at `ray`."""
-    options, output, files = options or LabelOptions(), as_output(output), corpus_files(corpus)
-    refuse_overwriting(output.path, [*files, *knowledge_files(options)])
+    options, output, corpus = options or LabelOptions(), as_output(output), path_list(corpus)
+    files = corpus_files(corpus)
+    output.guard([*corpus, *knowledge_files(options)])
     with Labeller(options) as labeller:
         engine = RayEngine(ray) if ray else None
         output.write(labeller.label(passages_in(files, reading), engine))

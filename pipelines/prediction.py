@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from corpora import Passage, Paths, ReadOptions, Sentence, corpus_files
-from corpora.io import StrPath, refuse_overwriting
+from corpora import Passage, Paths, ReadOptions, Sentence, corpus_files, path_list
+from corpora.io import StrPath
 from corpora.runtime import Engine, Processes, progress
 from corpora.text import chunks, segment
 from kbmatch.text import Segmenter
@@ -27,8 +27,9 @@ def predict(
     ray: str | None = None,
 ) -> None:
     """Tag a corpus with a trained model, on this machine or on the Ray cluster at `ray`."""
-    folder, files, output = find_model(model).resolve(), corpus_files(corpus), as_output(output)
-    refuse_overwriting(output.path, [*files, *folder.iterdir()])
+    folder, corpus, output = find_model(model).resolve(), path_list(corpus), as_output(output)
+    files = corpus_files(corpus)
+    output.guard(corpus)
     engine: Engine = RayEngine(ray) if ray else Processes(1)
     tagged = engine(_Prediction(folder, device, language), chunks(passages_in(files, reading)))
     output.write(_with_progress(tagged))

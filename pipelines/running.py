@@ -1,23 +1,30 @@
 """The whole pipeline in one folder. A rerun skips what is finished and unchanged."""
 
-import hashlib
-import json
-import os
-from collections.abc import Iterable
-from dataclasses import replace
+import filecmp
 from pathlib import Path
 
 import msgspec
 
-from corpora import BondnerError, Paths, ReadOptions, corpus_files
-from corpora.io import STANDARD_INPUT, StrPath, refuse_overwriting, text_output
+from corpora import (
+    BondnerError,
+    Content,
+    Paths,
+    ReadOptions,
+    corpus_files,
+    guard_output,
+    keep_out_of_corpus,
+    path_list,
+)
+from corpora.io import StrPath, alone, replacing
 from corpora.runtime import log
 from gazetteers import types_for
 from kbmatch import LabelOptions
 from ner import TrainingConfig
-from ner.model import CHECKPOINT_FILE, is_finished, refuse_overwriting_model
-from pipelines.labelling import label, sources_of
+from ner.model import CHECKPOINT_FILE, guard_model_folder, is_finished
+from pipelines.files import Output
+from pipelines.labelling import knowledge_files, label
 from pipelines.report.page import write_report
+from pipelines.stamps import Stamps, cache_fingerprint, fingerprint, labelling_fingerprint
 from pipelines.training import train
 
 
@@ -34,79 +41,78 @@ def run(
 ) -> Path:
     """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder."""
     options, folder = options or LabelOptions(), Path(output)
+    corpus, dev = path_list(corpus), path_list(dev or [])
     config = _told_of_types(config or TrainingConfig(), options)
-    labels, model, report = folder / "labels.jsonl", folder / "model", folder / "report.html"
-    files = _inputs(corpus, folder)
-    dev_files = corpus_files(dev) if dev else []
-    for target in (labels, report):
-        refuse_overwriting(target, [*files, *dev_files])
-    stamps = _Stamps(folder / "run.json")
+    files, dev_files = corpus_files(corpus), corpus_files(dev)
+    if folder.exists() and not folder.is_dir():
+        raise BondnerError(f"{folder} is a file; a run needs a folder")
+    steps = _Run(folder, options, force)
+    steps.guard([*corpus, *dev, *knowledge_files(options)])
+    with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
+        stamps = Stamps(steps.state)
+        steps.label(files, reading, stamps)
+        steps.train(config, dev_files, device, stamps)
+        write_report(steps.labels, steps.report, model=steps.model)
+    log.info("The tagger is in %s, and the report in %s.", steps.model, steps.report)
+    return steps.model
 
-    labelling = _fingerprint(files, _label_settings(options), reading)
-    if labels.exists() and stamps.get("labels") == labelling:
-        log.info("The labels are up to date.")
-    else:
-        refuse_overwriting_model(model, force)
-        stamps.set("labels", None)
-        label(files, labels, options, reading=reading)
-        stamps.set("labels", labelling)
 
-    training = _fingerprint([labels, *dev_files], config)
-    if is_finished(model) and stamps.get("model") == training:
-        log.info("The model is up to date.")
-    else:
-        resume = stamps.get("training") == training
-        refuse_overwriting_model(model, force or resume)
-        if not resume:
-            (model / CHECKPOINT_FILE).unlink(missing_ok=True)
+class _Run:
+    def __init__(self, folder: Path, options: LabelOptions, force: bool) -> None:
+        self._folder, self._options, self._force = folder, options, force
+        self.labels, self.model = folder / "labels.jsonl", folder / "model"
+        self.report, self.state = folder / "report.html", folder / "run.json"
+
+    def guard(self, inputs: list[StrPath]) -> None:
+        keep_out_of_corpus(self._folder, inputs)
+        guard_output(self.labels, Content.LABELS, inputs)
+        guard_output(self.report, Content.PAGE, inputs)
+        guard_output(self.state, Content.RUN_STATE, inputs)
+        guard_model_folder(self.model, inputs, force=True)
+
+    def label(self, files: list[StrPath], reading: ReadOptions | None, stamps: Stamps) -> None:
+        options = self._options
+        inputs = labelling_fingerprint(files, options, reading)
+        if not self.labels.exists() or stamps["labels"] != inputs:
+            guard_model_folder(self.model, (), force=self._force)
+            stamps["labels"] = None
+            label(files, self.labels, options, reading=reading)
+            stamps["labels"] = inputs
+        elif stamps["cache"] != cache_fingerprint(options):
+            log.info("The Wikidata cache has changed; labelling again.")
+            with replacing(self.labels) as fresh:
+                label(files, Output(fresh, "jsonl"), options, reading=reading)
+                if not filecmp.cmp(fresh, self.labels, shallow=False):
+                    guard_model_folder(self.model, (), force=self._force)
+        else:
+            log.info("The labels are up to date.")
+        stamps["cache"] = cache_fingerprint(options)
+
+    def train(
+        self, config: TrainingConfig, dev: list[StrPath], device: str, stamps: Stamps
+    ) -> None:
+        inputs = fingerprint([self.labels, *dev], config)
+        if is_finished(self.model) and stamps["model"] == inputs:
+            log.info("The model is up to date.")
+            return
+        resume = stamps["training"] == inputs
+        guard_model_folder(self.model, (), force=self._force or resume)
+        if stamps["training"] and not resume:
+            (self.model / CHECKPOINT_FILE).unlink(missing_ok=True)
         # While an older model is still in the folder, resuming would take it for this one.
-        stamps.set("training", training if resume or not is_finished(model) else None)
-        stamps.set("model", None)
-        language = options.language
+        stamps["training"] = inputs if resume or not is_finished(self.model) else None
+        stamps["model"] = None
         train(
-            labels,
-            model,
+            self.labels,
+            self.model,
             config,
             dev=dev,
             device=device,
             resume=resume,
-            force=force,
-            language=language,
+            force=self._force,
+            language=self._options.language,
         )
-        stamps.set("model", training)
-
-    write_report(labels, report, model=model)
-    log.info("The tagger is in %s, and the report in %s.", model, report)
-    return model
-
-
-class _Stamps:
-    """The fingerprint of what each step last ran on."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self._values = msgspec.json.decode(path.read_bytes(), type=dict[str, str | None])
-        except (FileNotFoundError, msgspec.MsgspecError):
-            self._values = {}
-
-    def get(self, step: str) -> str | None:
-        return self._values.get(step)
-
-    def set(self, step: str, fingerprint: str | None) -> None:
-        if self.get(step) != fingerprint:
-            self._values[step] = fingerprint
-            with text_output(self._path) as file:
-                json.dump(self._values, file, indent=2)
-
-
-def _inputs(corpus: Paths, folder: Path) -> list[StrPath]:
-    if folder.exists() and not folder.is_dir():
-        raise BondnerError(f"{folder} is a file; a run needs a folder")
-    files = corpus_files(corpus)
-    if any(Path(file).resolve().is_relative_to(folder.resolve() / "model") for file in files):
-        raise BondnerError(f"the corpus includes the output {folder}; choose a folder outside it")
-    return files
+        stamps["model"] = inputs
 
 
 def _told_of_types(config: TrainingConfig, options: LabelOptions) -> TrainingConfig:
@@ -116,25 +122,3 @@ def _told_of_types(config: TrainingConfig, options: LabelOptions) -> TrainingCon
     exhaustive = types_for(options.sources, options.types).exhaustive
     robust = msgspec.structs.replace(config.robust, exhaustive=exhaustive)
     return msgspec.structs.replace(config, robust=robust)
-
-
-def _label_settings(options: LabelOptions) -> object:
-    service = replace(options.wikidata, contact=None, cache=None)
-    sources = [
-        _fingerprint([spec.location], spec.type) if spec.kind == "terms" else spec.fingerprint()
-        for spec in sources_of(options)
-    ]
-    types = options.types and msgspec.structs.replace(options.types, path=None)
-    return replace(options, types=types, jobs=None, wikidata=service, sources=sources, undecided=())
-
-
-def _fingerprint(files: Iterable[StrPath], *settings: object) -> str:
-    digest = hashlib.sha256(repr(settings).encode())
-    for path in files:
-        # A pipe can be read only once, so it never counts as unchanged.
-        if str(path) == STANDARD_INPUT or not Path(path).is_file():
-            digest.update(os.urandom(16))
-        else:
-            with open(path, "rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()

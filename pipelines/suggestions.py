@@ -5,9 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import tee
 
-from corpora import Paths, ReadOptions, Sentence, Span, corpus_files
+from corpora import (
+    Content,
+    Paths,
+    ReadOptions,
+    Sentence,
+    Span,
+    corpus_files,
+    guard_output,
+    path_list,
+)
 from corpora.formats import tsv_line
-from corpora.io import StrPath, refuse_overwriting, text_output
+from corpora.io import StrPath, text_output
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
 from kbmatch import Labeller, LabelOptions, Step
 from ner import Tagger
@@ -49,8 +58,9 @@ def suggest(
     reading: ReadOptions | None = None,
 ) -> list[Suggestion]:
     """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind."""
-    options, files = options or LabelOptions(), corpus_files(corpus)
-    refuse_overwriting(output, [*files, *knowledge_files(options)])
+    options, corpus = options or LabelOptions(), path_list(corpus)
+    files = corpus_files(corpus)
+    guard_output(output, Content.TERMS, [*corpus, *knowledge_files(options)])
     tagger = Tagger.load(model, device)
     with Labeller(options) as labeller:
         labelled, untagged = tee(labeller.label(passages_in(files, reading)))

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import ner
-from corpora import Paths, ReadOptions, Sentence, corpus_files
+from corpora import Paths, ReadOptions, Sentence, corpus_files, path_list
 from corpora.io import StrPath
 from kbmatch.relabel import mark_doubts
 from kbmatch.text import model_at_hand
 from ner import TrainingConfig
-from ner.model import refuse_overwriting_model
+from ner.model import guard_model_folder
 from pipelines.files import labels_in
 
 
@@ -28,9 +28,10 @@ def train(
 ) -> Path:
     """Train on label files. For `robust`, doubtful words of plain BIO labels are marked first."""
     config = config or TrainingConfig()
+    labels, dev = path_list(labels), path_list(dev or [])
     sentences: Iterable[Sentence] = labels_in(corpus_files(labels), reading)
-    held_out = list(labels_in(dev, reading)) if dev else []
-    refuse_overwriting_model(Path(output), force or resume)
+    held_out = list(labels_in(dev, reading))
+    guard_model_folder(Path(output), [*labels, *dev], force=force or resume)
     if config.checked().method_class.learns_from_doubts:
         # Training fetches no spaCy model: a GPU host may have neither spaCy nor a network.
         sentences = mark_doubts(sentences, language, model_at_hand(language))

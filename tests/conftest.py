@@ -72,10 +72,7 @@ def wikidata(server, tmp_path):
 def pauses(monkeypatch):
     """The waits that the code asked for, which are skipped."""
     asked = []
-    for module in ("wikidata.client", "wikidata.search", "dumps.download"):
-        monkeypatch.setattr(
-            f"gazetteers.sources.{module}.time", SimpleNamespace(sleep=asked.append)
-        )
+    monkeypatch.setattr("corpora.runtime.retries.time", SimpleNamespace(sleep=asked.append))
     return asked
 
 

@@ -1,30 +1,31 @@
 """A JSON array of records: BOND's layout, Label Studio's tasks, or the records of JSONL."""
 
 import json
-import re
 from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import ijson
 import msgspec
 
 from corpora.formats import label_studio
-from corpora.formats.records import check_nesting, to_passage
+from corpora.formats.records import MAX_NESTING, TOO_DEEP, check_nesting, to_passage
 from corpora.formats.source import Source
 from corpora.io.decoding import read_lines
 from corpora.sentences import Passage
 
 TAG_TABLE = "tag_to_id.json"
-_PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]|[^][{}"\s,]+')
+_BYTES_AT_ONCE = 1 << 16
+_DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 def read(source: Source) -> Iterator[Passage]:
     tag_names = cache(lambda: _tag_names(source))
-    for line, text in _objects(source):
+    for line, record in _objects(source):
         try:
-            check_nesting(text)
-            record = msgspec.json.decode(text)
             if label_studio.is_task(record):
                 record = label_studio.to_record(record)
             elif source.tags != "ignore" and _has_tag_numbers(record):
@@ -34,31 +35,41 @@ def read(source: Source) -> Iterator[Passage]:
             raise source.error(line, error) from None
 
 
-def _objects(source: Source) -> Iterator[tuple[int, str]]:
-    """Cut out the outermost objects one at a time, so that a large array is never built."""
-    depth, in_array, first_line, number = 0, False, 0, 0
-    parts: list[str] = []
-    for number, line in enumerate(source.lines, 1):
-        start = 0
-        for match in _PART.finditer(line):
-            part = match[0]
-            if part == "{":
-                if depth == 0:
-                    start, first_line = match.start(), number
-                depth += 1
-            elif depth and part == "}":
-                depth -= 1
-                if depth == 0:
-                    yield first_line, "\n".join([*parts, line[start : match.end()]])
-                    parts = []
-            elif depth == 0:
-                if part != ("]" if in_array else "["):
-                    raise source.error(number, "expected a JSON array of objects")
-                in_array = not in_array
-        if depth:
-            parts.append(line[start:])
-    if depth or in_array:
-        raise source.error(number, "the JSON is truncated: it ends before its closing bracket")
+def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Give the outermost objects one at a time, each with its first line."""
+    depth, first_line, builder = 0, 0, ijson.ObjectBuilder()
+    for line, event, value in _events(source):
+        if depth == 0:
+            if event in ("start_array", "end_array"):
+                continue
+            if event != "start_map":
+                raise source.error(line, "expected a JSON array of objects")
+            first_line, builder = line, ijson.ObjectBuilder()
+        builder.event(event, float(value) if isinstance(value, Decimal) else value)
+        depth += _DEPTH_CHANGES.get(event, 0)
+        if depth > MAX_NESTING:
+            raise source.error(line, TOO_DEEP)
+        if depth == 0:
+            yield first_line, builder.value
+
+
+def _events(source: Source) -> Iterator[tuple[int, str, Any]]:
+    events, number = ijson.sendable_list(), 0
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    try:
+        for number, line in enumerate(source.lines, 1):
+            content = f"{line}\n".encode()
+            for start in range(0, len(content), _BYTES_AT_ONCE):
+                parser.send(content[start : start + _BYTES_AT_ONCE])
+                yield from ((number, event, value) for event, value in events)
+                events.clear()
+        parser.close()
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        cause = str(error).partition("\n")[0]
+        raise source.error(number, f"the JSON is truncated or malformed ({cause})") from None
+    finally:
+        with suppress(ijson.JSONError):
+            parser.close()
 
 
 def _has_tag_numbers(record: dict[str, Any]) -> bool:

@@ -18,6 +18,7 @@ from corpora.tags import is_tag, spans_from_tags
 from corpora.text.segmenting import token_bounds
 
 MAX_NESTING = 100
+TOO_DEEP = f"JSON is nested deeper than the limit of {MAX_NESTING} levels"
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 _TOKEN_KEYS = ("tokens", "str_words", "words")
@@ -41,7 +42,7 @@ def check_nesting(json_text: str) -> None:
     if json_text.count("[") + json_text.count("{") > MAX_NESTING:
         brackets = re.findall(r"[][{}]", _STRING.sub("", json_text))
         if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_NESTING:
-            raise ValueError(f"JSON is nested deeper than the limit of {MAX_NESTING} levels")
+            raise ValueError(TOO_DEEP)
 
 
 def to_passage(record: object, source: Source, line: int) -> Passage:

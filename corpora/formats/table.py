@@ -1,6 +1,7 @@
 """CSV and TSV, as spreadsheets save and open them."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -56,7 +57,8 @@ def tsv_line(cells: Iterable[object]) -> str:
     """Write a row in which a spreadsheet sees no formula. `unguarded` reads a cell back."""
     texts = (" ".join(str(cell).split()) for cell in cells)
     guarded = (f"'{text}" if _FORMULA.match(text) else text for text in texts)
-    return "\t".join('"' + t.replace('"', '""') + '"' if '"' in t else t for t in guarded) + "\n"
+    csv.writer(line := io.StringIO(), delimiter="\t", lineterminator="\n").writerow(guarded)
+    return line.getvalue()
 
 
 def unguarded(cell: str) -> str:

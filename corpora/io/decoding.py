@@ -2,23 +2,17 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from corpora.io.streams import StrPath, display_name, read_blocks
+from corpora.io.streams import BLOCK_BYTES, StrPath, display_name, read_blocks
 from corpora.runtime.errors import BondnerError, input_error, log
 
 MAX_LINE_CHARACTERS = 200_000_000
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+# Any bytes decode as some legacy code page, so only the commonest is guessed.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNMARKED_ENCODINGS = ["utf_16_le", "utf_16_be"]
 _NOT_TEXT = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or an Office document",
@@ -29,8 +23,6 @@ _NOT_TEXT = {
     b"\xff\xd8\xff": "an image",
     b"\xfd7zXZ": "an xz archive",
 }
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_MULTIBYTE_UTF8 = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 
 
 def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
@@ -57,8 +49,9 @@ def decode_lines(blocks: Iterable[bytes], name: str, encoding: str | None = None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             number += error.object[: error.start].count(b"\n")
-        cause = f"not valid {getattr(error, 'encoding', encoding)} text. Save the file as UTF-8"
-        raise input_error(name, number, cause) from None
+        cause = f"not valid {getattr(error, 'encoding', encoding)} text"
+        mend = "A file that is neither UTF-8 nor Windows-1252 needs --encoding"
+        raise input_error(name, number, f"{cause}. {mend}") from None
     if last := "".join(pending).removeprefix("\ufeff"):
         yield last
 
@@ -71,15 +64,14 @@ def refuse_other_than_text(head: bytes, name: str) -> None:
 
 def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
     block = next(blocks, b"")
-    encoding = encoding or _encoding_from_head(block, name)
-    # ASCII says nothing, so the choice waits for the first block that holds another byte.
-    while encoding is None and block.isascii():
-        yield block.decode("ascii")
-        if not (block := next(blocks, b"")):
-            return
     if encoding is None:
+        refuse_other_than_text(block, name)
+        # ASCII says nothing, so the choice waits for the first block that holds another byte.
+        while block and block.isascii() and b"\0" not in block:
+            yield block.decode("ascii")
+            block = next(blocks, b"")
         block += next(blocks, b"")
-        encoding = _eight_bit_encoding(block, name)
+        encoding = _detected(block, name) if block else "ascii"
     try:
         b"a".decode(encoding, "ignore")
     except LookupError:
@@ -87,33 +79,26 @@ def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
     yield from codecs.iterdecode(chain([block], blocks), encoding)
 
 
-def _encoding_from_head(head: bytes, name: str) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    refuse_other_than_text(head, name)
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) <= len(head) / 50:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    is_utf8 = "\ufffd" not in head.decode(errors="replace")[:-1]
-    strays = head.count(0) if is_utf8 else len(_CONTROL_BYTES.findall(head))
-    if strays > 3 + len(head) / 100:
-        raise input_error(name, None, "this is a binary file, not text")
-    return None
-
-
-def _eight_bit_encoding(block: bytes, name: str) -> str:
-    damage = codecs.getincrementaldecoder("utf-8")("replace").decode(block).count("\ufffd")
-    if len(_MULTIBYTE_UTF8.findall(block)) >= damage:
+def _detected(sample: bytes, name: str) -> str:
+    """Valid UTF-8 is UTF-8. Where nothing fits, decoding as UTF-8 will name the bad line."""
+    is_wide = b"\0" in sample
+    if not is_wide and _is_utf8(sample):
         return "utf-8"
-    # Western text has accents here and there; other scripts have them in long runs.
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", block)))
-    if in_runs * 4 > len(re.findall(rb"[\x80-\xff]", block)):
-        from charset_normalizer import from_bytes
+    from charset_normalizer import from_bytes
 
-        guess = from_bytes(block).best()
-        hint = f" (it may be {guess.encoding})" if guess else ""
-        cause = f"neither UTF-8 nor Windows-1252{hint}. Save it as UTF-8, or pass --encoding"
-        raise input_error(name, None, cause)
-    log.warning("%s is not UTF-8; reading it as Windows-1252.", name)
-    return "cp1252"
+    candidates = _ENCODINGS + _UNMARKED_ENCODINGS * is_wide
+    match = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
+    if match is None and is_wide:
+        raise input_error(name, None, "this is a binary file, not text")
+    if match and match.encoding == "cp1252":
+        log.warning("%s is not UTF-8; reading it as Windows-1252.", name)
+    return match.encoding if match else "utf-8"
+
+
+def _is_utf8(sample: bytes) -> bool:
+    try:
+        # A long sample may end inside a character.
+        codecs.getincrementaldecoder("utf-8")().decode(sample, len(sample) <= BLOCK_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return True

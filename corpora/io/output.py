@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import bz2
 import glob
 import gzip
 import io
@@ -7,15 +8,21 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from corpora.io.streams import StrPath
+from corpora.io.streams import StrPath, zstd
 from corpora.runtime.errors import BondnerError
 
 _PARTIAL = ".partial"
+_COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file, mtime=0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+    ".zst": lambda file: zstd.ZstdFile(file, "wb"),
+}
+_OTHER_ARCHIVES = (".xz", ".zip", ".7z", ".lz4", ".tar", ".tgz")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -55,7 +62,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 @contextmanager
 def text_output(path: StrPath | None) -> Iterator[TextIO]:
-    """Open UTF-8 output: standard output for `None` or `-`, gzip for a name ending in `.gz`."""
+    """Open UTF-8 output: standard output for `None` or `-`, else as `binary_output` does."""
     if path is None or str(path) == "-":
         yield _Terminal() if sys.stdout.isatty() else sys.stdout
         sys.stdout.flush()
@@ -63,18 +70,19 @@ def text_output(path: StrPath | None) -> Iterator[TextIO]:
         with open(path, "w", encoding="utf-8", newline="\n") as device:
             yield device
     else:
-        opener = gzip.open if str(path).lower().endswith(".gz") else open
-        with replacing(path) as partial, opener(partial, "wt", encoding="utf-8", newline="") as out:
+        with binary_output(path) as raw, io.TextIOWrapper(raw, "utf-8", newline="") as out:
             yield out
 
 
-def refuse_overwriting(output: StrPath | None, inputs: Iterable[StrPath]) -> None:
-    """Raise if writing `output` would destroy one of `inputs`, under any of its names."""
-    if output is None or not Path(output).is_file():
-        return
-    for source in inputs:
-        if os.path.isfile(source) and os.path.samefile(source, output):
-            raise BondnerError(f"the output {output} is also an input; choose another name")
+@contextmanager
+def binary_output(path: StrPath) -> Iterator[Any]:
+    """Open a file that appears when it is whole, compressed as its name says."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _OTHER_ARCHIVES:
+        raise BondnerError(f"cannot write {path}: use {', '.join(_COMPRESSORS)} to compress it")
+    compressed = _COMPRESSORS.get(suffix, nullcontext)
+    with replacing(path) as partial, open(partial, "wb") as file, compressed(file) as out:
+        yield out
 
 
 def _remove_abandoned(target: Path) -> None:

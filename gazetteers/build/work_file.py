@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from corpora import BondnerError
 from corpora.io import display_name, read_blocks
 from corpora.runtime import batched, log, progress
 from gazetteers.sources.dumps.reading import BLOCK_BYTES, Position, read_dump
-from gazetteers.sources.specs import SourceSpec
+from gazetteers.sources.specs import SourceSpec, shareable
 from gazetteers.store.database import COLUMNS, Source, Store
 from gazetteers.store.rows import Name, Rows
 
@@ -22,7 +21,7 @@ class WorkFile:
     def __init__(self, path: Path, plan: str, language: str) -> None:
         """Continue the build in `path` if it followed the same `plan`, else begin again."""
         self._language = language
-        self.store = _exclusive(path)
+        self.store = Store(path, writable=True)
         if self.store.meta("plan") != plan:
             with self.store.transaction():
                 for table in ("meta", "sources"):
@@ -62,7 +61,7 @@ class WorkFile:
         store, key = self.store, f"position {step}"
         if store.meta(key) is None:
             with store.transaction():
-                new = Source.new(spec.name, spec.location, self._language, "everything")
+                new = Source.new(spec.name, spec.origin, self._language, "everything")
                 added = store.put_source(new._replace(properties=tuple(sorted(properties))))
                 store.set_meta(key, json.dumps([added.id, 0, 0]))
         source_id, *start = json.loads(store.meta(key) or "")
@@ -85,7 +84,7 @@ class WorkFile:
     def add_store(self, step: int, other: Store, sources: Sequence[Source]) -> None:
         with self.store.transaction():
             for source in sources:
-                copy = self.store.put_source(source._replace(id=0))
+                copy = self.store.put_source(source._replace(id=0, origin=shareable(source.origin)))
                 for table, columns in COLUMNS.items():
                     sql = f"SELECT {columns.removesuffix(', source')} FROM {table} WHERE source = ?"
                     self.store.insert(table, copy, other.query(sql, source.id), RAW)
@@ -95,7 +94,7 @@ class WorkFile:
 def add_term_list(
     store: Store, spec: SourceSpec, terms: Iterable[Name], prefix: str = ""
 ) -> Source:
-    source = store.put_source(Source.new(spec.name, spec.location, "mul", "everything"))
+    source = store.put_source(Source.new(spec.name, spec.origin, "mul", "everything"))
     types = {spec.type} if spec.type else set()
     count = 0
     for batch in batched(terms, 50_000):
@@ -105,18 +104,3 @@ def add_term_list(
     if not count:
         log.warning("%s holds no terms.", spec.location)
     return store.put_source(source._replace(term_types=tuple(sorted(types))))
-
-
-def _exclusive(path: Path) -> Store:
-    """Hold the file's lock until it is closed, so that two builds cannot mix their rows."""
-    try:
-        store = Store(path, writable=True, patience=0)
-        with store.guarded():
-            store.connection.execute("PRAGMA locking_mode = EXCLUSIVE")
-        with store.transaction():
-            store.set_meta("opened", "")
-    except BondnerError as error:
-        if "locked" in str(error):
-            raise BondnerError(f"another process is building in {path}") from None
-        raise
-    return store

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from corpora import BondnerError
@@ -62,6 +62,10 @@ class SourceSpec:
             return "stdin"
         return self.location.partition("?")[0].replace("\\", "/").rpartition("/")[2] or self.kind
 
+    @property
+    def origin(self) -> str:
+        return shareable(self.location)
+
     def fingerprint(self) -> str:
         """Changes when the file does."""
         if not self.location or self.is_url or self.location == STANDARD_INPUT:
@@ -75,6 +79,13 @@ class SourceSpec:
         if self.type is None:
             return read_term_table(self.location, types)
         return read_term_lines(self.location, types.own_name(self.type))
+
+
+def shareable(location: str) -> str:
+    """People pass gazetteers on, so these hold no folder, password or token."""
+    if url := re.match(r"(https?://)(?:[^/]*@)?([^?#]*)", location):
+        return url[1] + url[2]
+    return PureWindowsPath(location).name  # It splits at either kind of slash.
 
 
 def own_term_lists(types: TypeSet) -> list[SourceSpec]:

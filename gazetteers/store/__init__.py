@@ -1,6 +1,6 @@
 """The SQLite file, its rows and its keys."""
 
-from gazetteers.store.database import Source
+from gazetteers.store.database import Source, cache_state
 from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, pieces, spelling, tidy
 from gazetteers.store.layers import Layer
 from gazetteers.store.locations import cache_folder

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 FORMAT_VERSION = 1
+_PATIENCE_SECONDS = 60
 _APPLICATION_ID = int.from_bytes(b"bNER")
 
 NAME_QUESTION = "name"
@@ -63,8 +64,8 @@ class Source(NamedTuple):
 
 
 class Store:
-    def __init__(self, path: Path, *, writable: bool = False, patience: float = 60) -> None:
-        """Open a file, creating it if `writable`. A lock is awaited for `patience` seconds."""
+    def __init__(self, path: Path, *, writable: bool = False) -> None:
+        """Open a file, creating it if `writable`."""
         self.path = path
         if writable:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +74,9 @@ class Store:
         with self.guarded():
             # Even a reader asks for write access: it may have to roll back a killed writer.
             uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
-            self.connection = sqlite3.connect(uri, patience, isolation_level=None, uri=True)
+            self.connection = sqlite3.connect(
+                uri, _PATIENCE_SECONDS, isolation_level=None, uri=True
+            )
             if writable and not self.db.table_names():
                 self._create()
             self._check_format()
@@ -199,3 +202,12 @@ class Store:
             raise BondnerError(
                 f"{self.path} has format {version}, newer than {FORMAT_VERSION}. Upgrade bondner"
             )
+
+
+def cache_state(path: Path) -> tuple[object, ...]:
+    """Give a value that changes when a cache is added to, deleted or made anew."""
+    if not path.is_file():
+        return ()
+    with closing(Store(path)) as store:
+        counts = (next(store.query(f"SELECT count(*) FROM {table}")) for table in COLUMNS)
+        return *store.sources(), *counts

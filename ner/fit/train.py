@@ -40,7 +40,8 @@ def train(
     that share a `stage_one_cache` folder train each distinct Stage I once.
     """
     config, path = (config or TrainingConfig()).checked(), Path(output)
-    folder.refuse_overwriting_model(path, force or (resume and folder.is_finished(path)))
+    may_replace = force or (resume and folder.is_finished(path))
+    folder.guard_model_folder(path, [config.encoder], force=may_replace)
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
     data = Dataset(sentences, vocabulary.cutter())
@@ -91,6 +92,8 @@ def _starting_point(job: Job, resume: bool, shared_stage_one: Path | None) -> Ch
         log.info("Resuming after step %d.", state.step)
         return state
     if own.exists():
+        if not (job.folder / folder.LOG_FILE).exists():
+            Checkpoint.load(own)  # Another program's checkpoint is not ours to replace.
         log.warning("Starting afresh; --resume would have continued from %s.", own)
     if shared_stage_one and shared_stage_one.exists():
         state = Checkpoint.load(shared_stage_one)
@@ -100,6 +103,7 @@ def _starting_point(job: Job, resume: bool, shared_stage_one: Path | None) -> Ch
 
 
 def _refuse_changes(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+    stored, wanted = folder.shareable(stored), folder.shareable(wanted)
     if changed := [key for key, value in stored.items() if wanted.get(key) != value]:
         raise BondnerError(
             f"cannot resume {path}: its run differs in {', '.join(changed)}. "

@@ -5,7 +5,7 @@ from ner.model.folder import (
     LOG_FILE,
     ONNX_FILE,
     find_model,
+    guard_model_folder,
     is_finished,
     opening,
-    refuse_overwriting_model,
 )

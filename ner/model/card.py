@@ -4,12 +4,16 @@ import json
 from pathlib import Path
 
 from ner.data.dataset import Dataset
-from ner.model.folder import LOG_FILE, MANIFEST, Manifest
+from ner.model.folder import LOG_FILE, MANIFEST, Manifest, shareable
 
 
 def model_card(manifest: Manifest, data: Dataset) -> str:
-    encoder = manifest.settings["encoder"]
-    base = "" if Path(encoder).exists() else f"base_model: {json.dumps(encoder)}\n"
+    encoder = shareable(manifest.settings)["encoder"]
+    base = (
+        ""
+        if Path(manifest.settings["encoder"]).exists()
+        else f"base_model: {json.dumps(encoder)}\n"
+    )
     counts = "\n".join(f"| {name} | {data.span_counts[name]:,} |" for name in manifest.types)
     return f"""---
 library_name: transformers

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from corpora import BondnerError
+from corpora import BondnerError, Content, guard_output, keep_out_of_corpus, refuse_replacing_input
 from corpora.io import StrPath
 
 FORMAT_VERSION = 1
@@ -22,6 +22,9 @@ CHECKPOINT_FILE = "checkpoint.pt"
 # Transformers takes a folder for a model once it has config.json, and we once it has MANIFEST.
 _LAST_FILES = ("config.json", MANIFEST)
 _WEIGHTS = (ONNX_FILE, "model.safetensors")
+_TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
+_FILES = ("README.md", CHECKPOINT_FILE, *_LAST_FILES, *_WEIGHTS, *_TOKENIZER, LOG_FILE)
+_STAGING = ".staging"
 
 
 class Manifest(Struct, frozen=True):
@@ -41,15 +44,38 @@ class Manifest(Struct, frozen=True):
 
 
 def is_finished(path: Path) -> bool:
-    return (path / MANIFEST).exists()
+    return (path / MANIFEST).exists() and any((path / name).exists() for name in _WEIGHTS)
 
 
-def refuse_overwriting_model(path: Path, force: bool) -> None:
+def guard_model_folder(path: Path, inputs: Iterable[StrPath], *, force: bool) -> None:
+    """Raise unless a model may be written: it replaces only a model, and that only by `force`."""
     if path.exists() and not path.is_dir():
         raise BondnerError(f"{path} is a file; a model needs a folder")
-    foreign = (path / "config.json").exists() and not (path / CHECKPOINT_FILE).exists()
-    if (is_finished(path) or foreign) and not force:
+    inputs = list(inputs)
+    for name in _FILES:
+        refuse_replacing_input(path / name, inputs)
+    guard_output(path / LOG_FILE, Content.TRAINING_LOG, ())
+    is_ours = any((path / name).exists() for name in (MANIFEST, LOG_FILE, _STAGING))
+    is_anothers = not is_ours and _is_hugging_face_model(path)
+    # A checkpoint on its own may have been copied here, to be resumed.
+    others = [
+        name
+        for name in _FILES
+        if name not in (CHECKPOINT_FILE, LOG_FILE) and (path / name).exists()
+    ]
+    if others and not is_ours and not is_anothers:
+        raise BondnerError(
+            f"{path} is not a model's folder, and a model would replace its {others[0]}. "
+            "Choose another folder"
+        )
+    if (is_finished(path) or is_anothers) and not force:
         raise BondnerError(f"{path} holds a finished model. Choose another folder, or pass --force")
+    keep_out_of_corpus(path, inputs)
+
+
+def _is_hugging_face_model(path: Path) -> bool:
+    config = path / "config.json"
+    return config.is_file() and b'"model_type"' in config.read_bytes()
 
 
 def find_model(model: StrPath) -> Path:
@@ -59,7 +85,15 @@ def find_model(model: StrPath) -> Path:
             return path
         if (path / CHECKPOINT_FILE).exists():
             raise BondnerError(f"training in {path} has not finished; continue it with --resume")
+        if (path / MANIFEST).exists():
+            raise BondnerError(f"{path} is damaged: its weights are missing. Train it again")
     raise BondnerError(f"{model} is not a model folder: it has no {MANIFEST}")
+
+
+def shareable(settings: dict[str, Any]) -> dict[str, Any]:
+    """People pass models on, so an encoder on this machine goes by its folder's name alone."""
+    encoder = Path(settings["encoder"])
+    return {**settings, "encoder": encoder.name} if encoder.is_absolute() else settings
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -89,11 +123,12 @@ def opening(path: Path) -> Iterator[None]:
 @contextmanager
 def publishing(path: Path, manifest: Manifest) -> Iterator[Path]:
     """Yield a staging folder, whose files move into `path` once all are written."""
-    staging = path / ".staging"
+    staging = path / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
         yield staging
+        manifest = msgspec.structs.replace(manifest, settings=shareable(manifest.settings))
         (staging / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
         staged = sorted(
             staging.iterdir(), key=lambda f: (f.name == MANIFEST, f.name in _LAST_FILES)

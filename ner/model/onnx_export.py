@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 
 from corpora import BondnerError
-from corpora.io import StrPath
+from corpora.io import StrPath, scratch_folder
 from ner.model import folder
 from ner.model.encoder import load_trained
 from ner.model.onnx_runtime import MISSING_EXTRA
@@ -31,13 +31,13 @@ def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path
         raise BondnerError(f"{target} is the model itself; choose another folder")
     if (source / folder.ONNX_FILE).exists():
         raise BondnerError(f"{source} is already an ONNX export")
-    folder.refuse_overwriting_model(target, force)
+    folder.guard_model_folder(target, (), force=force)
     manifest = folder.read_manifest(source)
     with folder.opening(source):
         network = load_trained(source, "cpu")
     smooth(network)
-    with folder.publishing(target, manifest) as staging, TemporaryDirectory() as scratch, _hushed():
-        full = Path(scratch, "full.onnx")
+    with folder.publishing(target, manifest) as staging, scratch_folder() as scratch, _hushed():
+        full = scratch / "full.onnx"
         ids = torch.ones(2, 8, dtype=torch.long)
         mask = torch.tensor([[1] * 8, [1] * 5 + [0] * 3])
         axes = {0: "sentences", 1: "subwords"}
@@ -59,9 +59,23 @@ def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path
             per_channel=True,
             reduce_range=True,
         )
+        _drop_stack_traces(staging / folder.ONNX_FILE)
         for name in _COPIED:
             shutil.copyfile(source / name, staging / name)
     return target
+
+
+def _drop_stack_traces(path: Path) -> None:
+    """The exporter notes on each node the source files of this machine."""
+    import onnx
+
+    model = onnx.load(path)
+    graph = model.graph
+    parts: list[Any] = [model, graph, *graph.node, *graph.initializer, *graph.value_info]
+    for part in parts:
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    onnx.save(model, path)
 
 
 @contextmanager

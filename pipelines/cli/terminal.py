@@ -15,10 +15,11 @@ def show(text: str = "") -> None:
 
 
 def show_table(rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    from tabulate import tabulate
+
     cells = [[" ".join(inert(str(cell)).split()) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        show(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+    for line in tabulate(cells, tablefmt="plain", disable_numparse=True).splitlines():
+        show(" " * indent + line)
 
 
 def use_utf8() -> None:

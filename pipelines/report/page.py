@@ -8,9 +8,9 @@ from pathlib import Path
 import jinja2
 import msgspec
 
-from corpora import ReadOptions, Sentence, aligned, score
+from corpora import Content, ReadOptions, Sentence, aligned, guard_output, score
 from corpora.formats import STYLE, Hues, highlighted
-from corpora.io import StrPath, display_name, refuse_overwriting, text_output
+from corpora.io import StrPath, display_name, text_output
 from ner.model import LOG_FILE, find_model, opening
 from pipelines.files import labels_in
 from pipelines.report.charts import Points, line_chart, smoothed
@@ -26,7 +26,7 @@ def write_report(
     reading: ReadOptions | None = None,
 ) -> None:
     """Describe a label file. `gold` adds scores and errors, and `model` its training curves."""
-    refuse_overwriting(output, [labels, gold or labels])
+    guard_output(output, Content.PAGE, [labels, gold or labels])
     statistics, comparison = LabelStatistics(), Comparison()
     sentences, scores = labels_in(labels, reading), None
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from corpora import BondnerError, Sentence, Span, Undecided, read_labels, write_labels
 from corpora.formats.table import tsv_line, unguarded
-from corpora.io.output import refuse_overwriting
+from corpora.guard import Content, guard_output
 from corpora.tags import tags_from_spans
 from pipelines import Output
 from pipelines.files import labels_in
@@ -103,7 +103,7 @@ def test_a_failed_write_leaves_the_earlier_file(write):
 def test_an_input_is_not_overwritten_under_another_name(write):
     os.symlink(write("a.txt", "text"), "link.conll")
     with pytest.raises(BondnerError, match="also an input"):
-        refuse_overwriting("link.conll", ["a.txt"])
+        guard_output("link.conll", Content.LABELS, ["a.txt"])
 
 
 def test_html_escapes_text_labels_and_ids(capsys):

@@ -2,17 +2,15 @@
 
 import hashlib
 import re
-import time
 from pathlib import Path
 
 import requests
 
 from corpora import BondnerError
-from corpora.runtime import log, progress
+from corpora.runtime import BusyError, PassingError, log, patiently, progress
 from gazetteers.sources.wikidata import service
 from gazetteers.store.locations import cache_folder
 
-_RETRY_PAUSES = (0.5, 1, 2)
 _BLOCK_BYTES = 1 << 16
 
 
@@ -29,18 +27,25 @@ def download(url: str, options: service.WikidataOptions) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.part")
     partial.touch()
-    pauses = iter(_RETRY_PAUSES)
-    while True:
-        had = partial.stat().st_size
-        try:
-            _fetch_rest(url, partial, service.user_agent(options.contact))
-            return partial.replace(path)
-        except requests.RequestException as error:
-            if partial.stat().st_size > had:
-                pauses = iter(_RETRY_PAUSES)
-            if (pause := next(pauses, None)) is None:
-                raise BondnerError(f"cannot download {url} ({error}). A rerun resumes") from None
-            time.sleep(pause)
+    agent = service.user_agent(options.contact)
+    try:
+        while not patiently(lambda: _fetch_some(url, partial, agent)):
+            log.info("The download broke off; continuing.")
+    except PassingError as failure:
+        raise BondnerError(f"cannot download {url} ({failure}). A rerun resumes") from None
+    return partial.replace(path)
+
+
+def _fetch_some(url: str, partial: Path, agent: str) -> bool:
+    """Say whether the file is whole. A try that added to it has not failed."""
+    had = partial.stat().st_size
+    try:
+        _fetch_rest(url, partial, agent)
+    except requests.RequestException as error:
+        if partial.stat().st_size > had:
+            return False
+        raise PassingError(error) from None
+    return True
 
 
 def _fetch_rest(url: str, partial: Path, agent: str) -> None:
@@ -58,8 +63,8 @@ def _fetch_rest(url: str, partial: Path, agent: str) -> None:
             if response.headers.get("Content-Range") == f"bytes */{had}":
                 return
             partial.write_bytes(b"")
-        if "Retry-After" in response.headers:
-            time.sleep(service.seconds_to_wait(response.headers["Retry-After"], url))
+        if not response.ok and (wait := response.headers.get("Retry-After")):
+            raise BusyError(f"status {response.status_code}", url, wait)
         response.raise_for_status()
         with partial.open("ab" if response.status_code == 206 else "wb") as file:
             if response.status_code != 206:

@@ -6,12 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
-from corpora.io import refuse_other_than_text
+from corpora.io import refuse_other_than_text, scratch_folder
 from corpora.runtime import Processes, input_error
 from gazetteers.sources.dumps.entities import EntityParser
 from gazetteers.sources.dumps.handover import Handover, Parcel, Parts
@@ -88,8 +86,8 @@ def read_dump(
     lines = _whole_lines(blocks, name, start.bytes, is_array=opening == b"[")
     position = start
     try:
-        with TemporaryDirectory(prefix="bondner-") as scratch:
-            handover = Handover(Path(scratch))
+        with scratch_folder() as scratch:
+            handover = Handover(scratch)
             with closing(Processes(jobs)(factory, map(handover.put, lines))) as parsed:
                 for rows, size in parsed:
                     handover.release_oldest()

@@ -1,7 +1,6 @@
 """Serial SPARQL requests, and every way in which they fail."""
 
 import socket
-import time
 from collections.abc import Callable, Iterator, Sequence
 from http.client import HTTPException
 from typing import TypeVar
@@ -19,7 +18,7 @@ from SPARQLWrapper.SPARQLExceptions import (
 )
 
 from corpora import BondnerError
-from corpora.runtime import log, quoted
+from corpora.runtime import BusyError, PassingError, patiently, quoted
 from gazetteers.sources.wikidata import service
 
 T = TypeVar("T")
@@ -27,8 +26,6 @@ Row = dict[str, str]
 
 _TIMEOUT_SECONDS = 75  # The service gives up at 60.
 _CONNECT_SECONDS = 4
-_RETRY_PAUSES = (0.5, 1, 2)
-_MOST_WAITS = 8
 _TIMEOUT_SIGNS = (b"TimeoutException", b"SPARQL-QUERY: queryStr=", b"!!!!>>#", b"timed out")
 
 
@@ -44,18 +41,8 @@ class _Answer(Struct):
     results: _Results
 
 
-class _FailedError(Exception):
-    """A request failed, but might not next time."""
-
-
-class _TooHeavyError(_FailedError):
+class _TooHeavyError(Exception):
     """The query timed out or was too large: a smaller one may succeed."""
-
-
-class _BusyError(_FailedError):
-    def __init__(self, status: int, retry_after: str | None) -> None:
-        super().__init__(f"status {status}")
-        self.retry_after = retry_after
 
 
 class Client:
@@ -86,26 +73,19 @@ class Client:
         return self._select(query, splittable=False)
 
     def _select(self, query: str, splittable: bool) -> list[Row]:
-        pauses, waits = iter(_RETRY_PAUSES), 0
-        while True:
+        def attempt() -> list[Row]:
             try:
                 return self._request(query)
-            except _FailedError as failure:
-                if isinstance(failure, _TooHeavyError) and splittable:
-                    raise
-                pause: float | None
-                if isinstance(failure, _BusyError):
-                    waits += 1
-                    pause = service.seconds_to_wait(failure.retry_after, self._url)
-                    log.info("The service is busy; waiting %.0f s.", pause)
-                else:
-                    pause = next(pauses, None)
-                if pause is None or waits > _MOST_WAITS:
-                    raise BondnerError(
-                        f"{self._url} keeps failing ({failure}). The answers so far are cached: "
-                        f"run again later, or use {service.OFFLINE_CHOICES}."
-                    ) from None
-                time.sleep(pause)
+            except _TooHeavyError as failure:
+                raise failure if splittable else PassingError(failure) from None
+
+        try:
+            return patiently(attempt)
+        except PassingError as failure:
+            raise BondnerError(
+                f"{self._url} keeps failing ({failure}). The answers so far are cached: "
+                f"run again later, or use {service.OFFLINE_CHOICES}."
+            ) from None
 
     def _request(self, query: str) -> list[Row]:
         if not self.requests:
@@ -118,7 +98,7 @@ class Client:
             cut_short = body.lstrip()[:1] in (b"", b"{") and not _is_json(body)
             if cut_short or _tells_of_timeout(body):
                 raise _TooHeavyError("the answer was cut short by a timeout") from None
-            raise _FailedError(f"a malformed answer: {quoted(body[:200], 80)}") from None
+            raise PassingError(f"a malformed answer: {quoted(body[:200], 80)}") from None
         return [{name: term.value for name, term in row.items()} for row in answer.results.bindings]
 
     def _post(self, query: str) -> bytes:
@@ -137,14 +117,14 @@ class Client:
         except (EndPointInternalError, URITooLong) as error:
             if isinstance(error, URITooLong) or _tells_of_timeout(str(error).encode()):
                 raise _TooHeavyError("the query timed out") from None
-            raise _FailedError("status 500") from None
+            raise PassingError("status 500") from None
         except SPARQLWrapperException as error:
             cause = " ".join(str(error).split())[:300]
             raise BondnerError(
                 f"{self._url} rejected the query; check --endpoint. {cause}"
             ) from None
         except URLError as error:
-            raise _FailedError(f"no connection: {error.reason}") from None
+            raise PassingError(f"no connection: {error.reason}") from None
         except (OSError, HTTPException) as error:
             raise _TooHeavyError(f"the connection stalled or dropped: {error!r}") from None
         if len(body) > service.MAX_ANSWER_BYTES:
@@ -164,8 +144,8 @@ class Client:
         if error.code in (408, 413, 504) or (_tells_of_timeout(body) and retry_after is None):
             return _TooHeavyError(f"the query timed out, status {error.code}")
         if error.code == 429 or retry_after is not None:
-            return _BusyError(error.code, retry_after)
-        return _FailedError(f"status {error.code}")
+            return BusyError(f"status {error.code}", self._url, retry_after)
+        return PassingError(f"status {error.code}")
 
     def _refuse_redirect(self, url: str) -> None:
         """A redirected POST arrives without its query, so its answer means nothing."""

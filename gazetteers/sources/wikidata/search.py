@@ -1,6 +1,5 @@
 """Finding items by name through the Action API."""
 
-import time
 from itertools import islice
 from typing import Annotated
 
@@ -9,10 +8,10 @@ import requests
 from msgspec import Meta, Struct
 
 from corpora import BondnerError
+from corpora.runtime import BusyError, PassingError, patiently
 from gazetteers.sources.wikidata import service
 from gazetteers.store.rows import Item, number
 
-_ATTEMPTS = 3
 _BLOCK_BYTES = 10_000
 _MOST_BLOCKS = 1_000
 
@@ -46,24 +45,26 @@ def search_wikidata(
     parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
     parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
     headers = {"User-Agent": service.user_agent(contact)}
-    attempt = 0
-    while True:
-        attempt += 1
-        try:
-            with requests.get(
-                api, parameters, headers=headers, timeout=(4, 30), stream=True
-            ) as got:
-                body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
-        except requests.RequestException:
-            raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
+
+    def attempt() -> list[Item]:
+        with requests.get(api, parameters, headers=headers, timeout=(4, 30), stream=True) as got:
+            body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
         if got.status_code == 403:
             raise service.refusal(api)
         answer = _decoded(body, got.status_code)
         if (error := answer.error) is None:
             return [Item(number(h.id), None, h.label, h.description) for h in answer.search]
-        if error.code not in ("maxlag", "429", "503") or attempt == _ATTEMPTS:
-            raise BondnerError(f"{api} gave no result ({error.code}: {error.info[:200]})")
-        time.sleep(service.seconds_to_wait(got.headers.get("Retry-After", "5"), api))
+        cause = f"{api} gave no result ({error.code}: {error.info[:200]})"
+        if error.code in ("maxlag", "429", "503"):
+            raise BusyError(cause, api, got.headers.get("Retry-After", "5"))
+        raise BondnerError(cause)
+
+    try:
+        return patiently(attempt)
+    except requests.RequestException:
+        raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
+    except PassingError as failure:
+        raise BondnerError(str(failure)) from None
 
 
 def _decoded(body: bytes, status: int) -> _Answer:

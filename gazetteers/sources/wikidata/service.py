@@ -3,8 +3,6 @@
 import os
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -16,9 +14,7 @@ from gazetteers.store.locations import cache_folder
 
 ENDPOINT = "https://query.wikidata.org/sparql"
 API = "https://www.wikidata.org/w/api.php"
-MAX_WAIT_SECONDS = 300
 MAX_ANSWER_BYTES = 200_000_000
-_USUAL_WAIT_SECONDS = 60
 
 OFFLINE_CHOICES = "--offline (the cache alone), --kb builtin, a term list, a dump or a gazetteer"
 
@@ -64,21 +60,3 @@ def refusal(url: str) -> BondnerError:
 def check_url(url: str) -> None:
     if not re.fullmatch(r"https?://[!-~]+", url):
         raise BondnerError(f"{quoted(url)} is not an http or https address")
-
-
-def seconds_to_wait(retry_after: str | None, url: str) -> float:
-    """Read a Retry-After header. A wait too long to sit through ends the run, which can resume."""
-    text = (retry_after or "").strip()
-    try:
-        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-            seconds = float(text)
-        else:
-            seconds = max(0.0, (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds())
-    except (ValueError, TypeError):
-        seconds = _USUAL_WAIT_SECONDS
-    if seconds > MAX_WAIT_SECONDS:
-        raise BondnerError(
-            f"{url} asks for a wait of {seconds:.0f} seconds. Run again then, with --contact; "
-            "the answers so far are cached."
-        )
-    return seconds

@@ -1,0 +1,74 @@
+"""What each step of a run last ran on, so that a rerun can tell what has changed."""
+
+import dataclasses
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from corpora import ReadOptions
+from corpora.io import STANDARD_INPUT, StrPath, text_output
+from gazetteers.store import cache_state
+from kbmatch import LabelOptions
+from pipelines.labelling import sources_of
+
+Stamp = Literal["labels", "cache", "training", "model"]
+
+
+class Stamps:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            self._values = msgspec.json.decode(path.read_bytes(), type=dict[str, str | None])
+        except (FileNotFoundError, msgspec.MsgspecError):
+            self._values = {}
+
+    def __getitem__(self, step: Stamp) -> str | None:
+        return self._values.get(step)
+
+    def __setitem__(self, step: Stamp, fingerprint: str | None) -> None:
+        if self[step] != fingerprint:
+            self._values[step] = fingerprint
+            with text_output(self._path) as file:
+                json.dump(self._values, file, indent=2)
+
+
+def labelling_fingerprint(
+    files: Iterable[StrPath], options: LabelOptions, reading: ReadOptions | None
+) -> str:
+    sources = [
+        fingerprint([spec.location], spec.type) if spec.kind == "terms" else spec.fingerprint()
+        for spec in sources_of(options)
+    ]
+    settings = dataclasses.replace(
+        options,
+        types=options.types and msgspec.structs.replace(options.types, path=None),
+        jobs=None,
+        wikidata=dataclasses.replace(options.wikidata, contact=None, cache=None),
+        sources=sources,
+        undecided=(),
+    )
+    return fingerprint(files, settings, reading)
+
+
+def cache_fingerprint(options: LabelOptions) -> str | None:
+    """The Wikidata cache is an input too, though labelling itself adds to it."""
+    if "wikidata" not in options.sources:
+        return None
+    return fingerprint([], cache_state(options.wikidata.cache_path))
+
+
+def fingerprint(files: Iterable[StrPath], *settings: object) -> str:
+    digest = hashlib.sha256(repr(settings).encode())
+    for path in files:
+        # A pipe can be read only once, so it never counts as unchanged.
+        if str(path) == STANDARD_INPUT or not Path(path).is_file():
+            digest.update(os.urandom(16))
+        else:
+            with open(path, "rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
