@@ -49,7 +49,8 @@ class Sentence(Struct, frozen=True):
 
     `offset` places `text` in the document `doc`. `suspect` marks listed terms that were left
     unlabelled as ordinary words. `after_marker` says that a CoNLL document marker came just
-    before, and `lines` are the file's lines that held the sentence.
+    before, and `lines` are the file's lines that held the sentence. The labeller adds the
+    `language`, and whether its types are `exhaustive`: nearly every name is of one of them.
     """
 
     text: str
@@ -62,6 +63,8 @@ class Sentence(Struct, frozen=True):
     offset: int = 0
     after_marker: bool = False
     lines: tuple[int, ...] = ()
+    language: str | None = None
+    exhaustive: bool | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":

@@ -55,6 +55,8 @@ class Knowledge:
             for layer in self._open(spec):
                 self.layers.append(layer)
                 self.types = self.types.including(layer.source.term_types)
+        # The user's own lists come before all evidence.
+        self.layers.sort(key=lambda layer: not layer.source.term_types)
 
     def close(self) -> None:
         if self.cache:

@@ -96,7 +96,7 @@ class Labeller:
             plan = self._prepare(passages, spool, engine)
             with progress("Labelling", "words", spool.words) as advance:
                 for settled in run_steps(spool, plan, self._adviser, engine):
-                    sentence = settled.labelled()
+                    sentence = settled.labelled(plan.language, self.types.exhaustive)
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
                     yield sentence

@@ -104,6 +104,14 @@ class Mention(Struct, frozen=True):
     def why(self) -> str:
         return f"{self.reason.value} {self.clue!r}" if self.clue else self.reason.value
 
+    def yields_to(self, other: "Mention") -> bool:
+        """Evidence may choose among the types that the user gave a name, and do no more."""
+        if self.step is not Step.USER:
+            return True
+        is_same = (self.start, self.end) == (other.start, other.end)
+        fits = not self.types or set(other.types) <= set(self.types)
+        return self.outcome is Outcome.UNDECIDED and is_same and fits and bool(other.types)
+
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end
 
@@ -115,7 +123,7 @@ class Settled(NamedTuple):
     pos: str
     mentions: list[Mention]
 
-    def labelled(self) -> Sentence:
+    def labelled(self, language: str, exhaustive: bool) -> Sentence:
         spans: list[Span] = []
         suspect: list[Span] = []
         doubts = []
@@ -124,7 +132,12 @@ class Settled(NamedTuple):
                 doubts.append(Undecided(m.start, m.end, m.why, m.types))
             elif m.outcome is not Outcome.REJECTED:
                 kept = spans if m.outcome is Outcome.LABELLED else suspect
-                kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source))
+                kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source, m.score))
         return replace(
-            self.sentence, spans=tuple(spans), undecided=tuple(doubts), suspect=tuple(suspect)
+            self.sentence,
+            spans=tuple(spans),
+            undecided=tuple(doubts),
+            suspect=tuple(suspect),
+            language=language,
+            exhaustive=exhaustive,
         )

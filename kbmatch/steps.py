@@ -19,6 +19,7 @@ CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
 # These see one sentence at a time, and run on every core.
 SENTENCE_STEPS: tuple[SentenceStep, ...] = (
     Matcher.look_up_names,
+    Matcher.tag_doubtful_terms,
     Matcher.match_patterns,
     Matcher.apply_rules,  # Listed in kbmatch/resolve/rules.
     Matcher.apply_blocks,

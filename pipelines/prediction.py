@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from corpora import Passage, Paths, ReadOptions, Sentence, corpus_files, path_list
 from corpora.io import StrPath
 from corpora.runtime import Engine, Processes, progress
 from corpora.text import chunks, segment
-from kbmatch.text import Segmenter
 from ner import Tagger
 from ner.model import find_model
 from pipelines.cluster import RayEngine
@@ -22,7 +20,7 @@ def predict(
     output: Output | StrPath | None = None,
     *,
     device: str = "auto",
-    language: str = "en",
+    language: str | None = None,
     reading: ReadOptions | None = None,
     ray: str | None = None,
 ) -> None:
@@ -39,13 +37,12 @@ def predict(
 class _Prediction:
     model: Path
     device: str
-    language: str
+    language: str | None
 
     def __call__(self) -> Callable[[list[Passage]], list[Sentence]]:
         tagger = Tagger.load(self.model, self.device)
-        # spaCy's tokens are the ones that the model was trained on.
-        cut = Segmenter(self.language).sentences if find_spec("spacy") else segment
-        return lambda passages: list(tagger.tag(cut(passages)))
+        language = self.language or tagger.language
+        return lambda passages: list(tagger.tag(segment(passages, language)))
 
 
 def _with_progress(tagged: Iterable[list[Sentence]]) -> Iterator[Sentence]:

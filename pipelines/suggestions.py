@@ -17,6 +17,7 @@ from corpora import (
 )
 from corpora.formats import tsv_line
 from corpora.io import StrPath, text_output
+from corpora.runtime import log
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
 from kbmatch import Labeller, LabelOptions, Step
 from ner import Tagger
@@ -25,6 +26,8 @@ from pipelines.labelling import knowledge_files
 
 _CONFIDENT = 0.8
 _CONSISTENT = 0.8
+# A tagger that finds a type less often than this, against the labels, has not learnt it.
+_LEARNT = 0.7
 _EXAMPLE_MARGIN = 60
 
 
@@ -44,6 +47,7 @@ class _Evidence:
     term: str
     example: str
     mentions: int = 0
+    types: set[str] = field(default_factory=set)
     votes: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
 
@@ -82,17 +86,30 @@ def _gather(
     """Count the tagger's votes on names that the labeller missed, and on those that it knew."""
     new: dict[str, _Evidence] = {}
     known: dict[str, _Evidence] = {}
+    in_labels, in_tags = Counter[str](), Counter[str]()
     for labelled, tagged in pairs:
+        in_labels.update(span.label for span in labelled.spans)
+        in_tags.update(span.label for span in tagged.spans)
         for span in tagged.spans:
             if not any(own.start <= span.start and span.end <= own.end for own in labelled.spans):
                 is_confident = (span.score or 0) >= _CONFIDENT
                 _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
         for span in labelled.spans:
             if span.source not in (Step.RULE.value, Step.DOCUMENT.value):
-                _note(known, labelled, span).votes[BLOCK] += not _overlaps(span, tagged)
+                evidence = _note(known, labelled, span)
+                evidence.votes[BLOCK] += not _overlaps(span, tagged)
+                evidence.types.add(span.label)
         for doubt in labelled.undecided:
             if not _overlaps(unlabelled := Span(doubt.start, doubt.end, BLOCK), tagged):
                 _note(new, labelled, unlabelled).votes[BLOCK] += 1
+    if unlearnt := {name for name in in_labels if in_tags[name] < _LEARNT * in_labels[name]}:
+        log.warning(
+            "The tagger has not learnt %s, so it cannot say which such names to block.",
+            ", ".join(sorted(unlearnt)),
+        )
+    for evidence in known.values():
+        if evidence.types & unlearnt:
+            evidence.votes[BLOCK] = 0
     return new, known
 
 

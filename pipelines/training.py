@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import ner
 from corpora import Paths, ReadOptions, Sentence, corpus_files, path_list
 from corpora.io import StrPath
+from gazetteers.sources import check_language
 from kbmatch.relabel import mark_doubts
-from kbmatch.text import model_at_hand
 from ner import TrainingConfig
 from ner.model import guard_model_folder
 from pipelines.files import labels_in
@@ -22,7 +24,7 @@ def train(
     device: str = "auto",
     resume: bool = False,
     force: bool = False,
-    language: str = "en",
+    language: str | None = None,
     reading: ReadOptions | None = None,
     stage_one_cache: StrPath | None = None,
 ) -> Path:
@@ -32,9 +34,11 @@ def train(
     sentences: Iterable[Sentence] = labels_in(corpus_files(labels), reading)
     held_out = list(labels_in(dev, reading))
     guard_model_folder(Path(output), [*labels, *dev], force=force or resume)
+    if language:
+        check_language(language)
+        sentences = (replace(sentence, language=language) for sentence in sentences)
     if config.checked().method_class.learns_from_doubts:
-        # Training fetches no spaCy model: a GPU host may have neither spaCy nor a network.
-        sentences = mark_doubts(sentences, language, model_at_hand(language))
+        sentences = mark_doubts(sentences)
     return ner.train(
         sentences,
         output,

@@ -58,6 +58,15 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def terms(write):
+    def terms(listing, name="terms.tsv"):
+        rows = (row.strip().replace("=", "\t") for row in listing.split(";"))
+        return write(name, "\n".join(["term\ttype", *rows]))
+
+    return terms
+
+
+@pytest.fixture
 def server():
     with SparqlServer(facts.n_triples()) as running:
         yield running

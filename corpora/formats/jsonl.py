@@ -27,7 +27,7 @@ def read(source: Source) -> Iterator[Passage]:
 
 def write(sentences: Iterable[Sentence], out: TextIO) -> None:
     for sentence in sentences:
-        record = {
+        record: dict[str, object] = {
             "doc": sentence.doc,
             "offset": sentence.offset,
             "text": sentence.text,
@@ -37,6 +37,8 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
             "undecided": [_in_characters(sentence, span) for span in sentence.undecided],
             "suspect": [_in_characters(sentence, span) for span in sentence.suspect],
         }
+        known = {"language": sentence.language, "exhaustive": sentence.exhaustive}
+        record |= {key: value for key, value in known.items() if value is not None}
         line = json.dumps(record, ensure_ascii=False)
         out.write((line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n")
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -15,7 +15,7 @@ from corpora.formats.source import Source
 from corpora.runtime.errors import quoted
 from corpora.sentences import Document, Passage, Sentence, Span, Undecided
 from corpora.tags import is_tag, spans_from_tags
-from corpora.text.segmenting import token_bounds
+from corpora.text.tokens import LANGUAGE_CODE, token_bounds
 
 MAX_NESTING = 100
 TOO_DEEP = f"JSON is nested deeper than the limit of {MAX_NESTING} levels"
@@ -36,6 +36,14 @@ class _Labels(Struct):
     spans: list[Span] | None = None
     undecided: list[Undecided] | None = None
     suspect: list[Span] | None = None
+    language: Any = None
+    exhaustive: Any = None
+
+    @property
+    def code(self) -> str | None:
+        """Other tools have a `language` too, which need not be a code."""
+        is_code = re.fullmatch(LANGUAGE_CODE, str(self.language))
+        return str(self.language) if is_code else None
 
 
 def check_nesting(json_text: str) -> None:
@@ -69,7 +77,7 @@ def to_passage(record: object, source: Source, line: int) -> Passage:
         _Labels() if source.tags == "ignore" else msgspec.convert(fields, _Labels, strict=False)
     )
     if tokens is None:
-        sentence = _tokenised_at(str(text), [*(labels.spans or ()), *(labels.undecided or ())])
+        sentence = _tokenised_at(str(text), labels)
     else:
         sentence = _aligned(text, msgspec.convert(tokens, list[str]))
     if source.tags != "ignore":
@@ -97,13 +105,14 @@ def _aligned(text: str | None, tokens: list[str]) -> Sentence:
     return Sentence(text, joined.tokens, tuple(starts))
 
 
-def _tokenised_at(text: str, spans: Sequence[Span | Undecided]) -> Sentence:
+def _tokenised_at(text: str, labels: _Labels) -> Sentence:
     """Tokenise so that no token crosses the edge of a span."""
+    spans: list[Span | Undecided] = [*(labels.spans or ()), *(labels.undecided or ())]
     edges = {edge for span in spans for edge in (span.start, span.end) if 0 < edge < len(text)}
     bounds = [
         (left + start, left + end)
         for left, right in pairwise([0, *sorted(edges), len(text)])
-        for start, end in token_bounds(text[left:right])
+        for start, end in token_bounds(text[left:right], labels.code)
     ]
     return Sentence(text, tuple(text[a:b] for a, b in bounds), tuple(a for a, _ in bounds))
 
@@ -128,6 +137,8 @@ def _labelled(sentence: Sentence, labels: _Labels, tags: object, strict: bool) -
             raise ValueError('"spans" and "ner_tags" disagree; mend one, or remove it')
     undecided = tuple(_in_tokens(sentence, span) for span in labels.undecided or ())
     suspect = tuple(_in_tokens(sentence, span) for span in labels.suspect or ())
+    exhaustive = labels.exhaustive if isinstance(labels.exhaustive, bool) else None
+    sentence = replace(sentence, language=labels.code, exhaustive=exhaustive)
     return replace(sentence, spans=spans, undecided=undecided, suspect=suspect)
 
 

@@ -1,4 +1,5 @@
 """Raw text as pieces, sentences and tokens."""
 
-from corpora.text.segmenting import Bounds, chunks, pieces, segment, sentences_at
+from corpora.text.segmenting import chunks, segment
 from corpora.text.spelling import plain
+from corpora.text.tokens import LANGUAGE_CODE

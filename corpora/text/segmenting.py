@@ -1,21 +1,15 @@
-"""Cutting raw text into pieces, sentences and tokens without spaCy."""
+"""Cutting raw text into pieces, sentences and tokens."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from corpora.sentences import Document, Passage, Sentence
+from corpora.text.tokens import Bounds, token_bounds
 
 PIECE_CHARACTERS = 20_000
 CHUNK_CHARACTERS = 60_000
 MAX_SENTENCE_TOKENS = 1_000
 
-Bounds = tuple[int, int]
-
-_LETTERS = r"[\w\u0300-\u036f\u00ad]+"
-_TOKEN = re.compile(
-    rf"(?:[^\W\d_]\.){{2,}}|(?:[A-Z]|Mrs?|Ms|Dr|St|Prof|Inc|Corp|Co|Ltd|Jr)\.|\d+(?:[.,:]\d+)+"
-    rf"|['’]s\b|{_LETTERS}(?:['’](?!s\b){_LETTERS})?|[^\s\u200b]"
-)
 _BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|\n\n"), re.compile(r"\s"))
 
 
@@ -48,11 +42,7 @@ def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         yield chunk
 
 
-def token_bounds(text: str) -> list[Bounds]:
-    return [match.span() for match in _TOKEN.finditer(text)]
-
-
-def sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sentence]:
+def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sentence]:
     """Group a document's tokens into sentences, which end at `.`, `!`, `?` or a blank line."""
     text, first, ended = document.text, 0, False
     has_lines = text.count("\n") > 1
@@ -61,15 +51,15 @@ def sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sente
             gap = text[bounds[index - 1][1] : start]
             opens = ended and gap and not text[start].islower() and text[start] not in ".!?)]”’"
             if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
-                yield sentence_at(document, bounds[first:index])
+                yield _sentence_at(document, bounds[first:index])
                 first, ended = index, False
         token = text[start:end]
         ended = not token.strip(".!?。") or (ended and token in "\"')]”’")
     if bounds:
-        yield sentence_at(document, bounds[first:])
+        yield _sentence_at(document, bounds[first:])
 
 
-def sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
+def _sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
     text, begin = document.text, bounds[0][0]
     return Sentence(
         text=text[begin : bounds[-1][1]],
@@ -80,11 +70,11 @@ def sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
     )
 
 
-def segment(passages: Iterable[Passage]) -> Iterator[Sentence]:
-    """Cut raw documents by simple rules. Sentences pass through as they are."""
+def segment(passages: Iterable[Passage], language: str | None = None) -> Iterator[Sentence]:
+    """Cut raw documents into sentences. Sentences pass through as they are."""
     for passage in passages:
         if isinstance(passage, Sentence):
             yield passage
         else:
             for piece in pieces(passage):
-                yield from sentences_at(piece, token_bounds(piece.text))
+                yield from _sentences_at(piece, token_bounds(piece.text, language))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from corpora import BondnerError
 from corpora.io import STANDARD_INPUT, StrPath, format_suffix
+from corpora.text import LANGUAGE_CODE
 from gazetteers.sources.termlists import read_term_lines, read_term_table
 from gazetteers.store.rows import Name
 from gazetteers.typesets import TypeSet, type_name_fault
@@ -94,5 +95,5 @@ def own_term_lists(types: TypeSet) -> list[SourceSpec]:
 
 
 def check_language(language: str) -> None:
-    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})*", language):
+    if not re.fullmatch(LANGUAGE_CODE, language):
         raise BondnerError(f"{language!r} is not a language code, such as en, de or pt-br")

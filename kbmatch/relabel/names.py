@@ -7,10 +7,11 @@ from itertools import chain, islice
 from msgspec.structs import replace
 
 from corpora import Sentence, Span, Undecided
-from corpora.runtime import Processes
+from corpora.runtime import Processes, log
 from kbmatch.candidates.names import Extent, Finder, Line, Look
 from kbmatch.relabel.terms import TermDoubts
 from kbmatch.text.language import language_of
+from kbmatch.text.spacy_model import model_at_hand
 from kbmatch.text.spool import Spool, TaggingPass
 from kbmatch.text.tagging import ADJECTIVE, PROPER
 
@@ -19,52 +20,77 @@ BROKEN_NAME = "a name labelled in part, or in pieces"
 
 # A type is one of proper names when this share of its spans has a capital letter.
 _PROPER_SHARE = 0.5
+_SLIP_SHARE = 0.5
 _SAMPLE_SENTENCES = 5_000
 
 
-def mark_doubts(
-    sentences: Iterable[Sentence], language: str, model: str | None
-) -> Iterator[Sentence]:
-    """Add undecided spans, by POS where a spaCy `model` is given and else by shape.
-
-    Names whose labeller recorded its own doubts are left as they are.
-    """
+def mark_doubts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Add undecided spans. Names whose labeller recorded its own doubts are left as they are."""
     rest = iter(sentences)
     head = list(islice(rest, _SAMPLE_SENTENCES))
     spans = Counter(span.label for s in head for span in s.spans)
     proper = Counter(p.label for s in head for p in s.spans if s.text_of(p) != s.text_of(p).lower())
     of_names = proper.total() >= _PROPER_SHARE * spans.total()
-    if of_names and any(sentence.undecided for sentence in head):
+    if of_names and any(s.undecided or s.exhaustive is not None for s in head):
         yield from chain(head, rest)
         return
+    language = next((s.language for s in head if s.language), "en")
     with Spool() as spool:
-        tagging = TaggingPass(language, model, with_phrases=False)
+        # Training fetches no spaCy model: a GPU host may have neither spaCy nor a network.
+        tagging = TaggingPass(language, model_at_hand(language), with_phrases=False)
         spool.fill(chain(head, rest), tagging, Processes(1))
         finder = Finder(language_of(language), spool.usage)
-        marker = _Marker(finder, {t for t in spans if proper[t] >= _PROPER_SHARE * spans[t]})
-        mark = marker.doubt_names if of_names else TermDoubts(head, finder.language).mark
-        for chunk in spool:
-            lines = map(finder.read, chunk.sentences, chunk.pos)
-            yield from map(mark, lines)
+        lines = (line for chunk in spool for line in map(finder.read, chunk.sentences, chunk.pos))
+        if not of_names:
+            yield from map(TermDoubts(head, finder.language).mark, lines)
+            return
+        sample = list(islice(lines, _SAMPLE_SENTENCES))
+        marker = _Marker(
+            finder, sample, {t for t in spans if proper[t] >= _PROPER_SHARE * spans[t]}
+        )
+        yield from map(marker.doubt_names, chain(sample, lines))
+        marker.report()
 
 
 class _Marker:
-    def __init__(self, finder: Finder, proper_types: set[str]) -> None:
+    def __init__(self, finder: Finder, sample: list[Line], proper_types: set[str]) -> None:
         self._finder = finder
         self._language = finder.language
-        self._proper_types = proper_types
+        labelled = [(line, span) for line in sample for span in line.sentence.spans]
+        spans = Counter(span.label for _, span in labelled)
+        odd = Counter(span.label for line, span in labelled if self._is_no_name(line, span))
+        # Where such words are the rule, as among dates, they are what the type is for.
+        self._types_with_slips = {t for t in proper_types if odd[t] < _SLIP_SHARE * spans[t]}
+        self._slips = Counter[str]()
+        self._broken = 0
+
+    def report(self) -> None:
+        if self._slips:
+            examples = ", ".join(name for name, _ in self._slips.most_common(5))
+            log.warning(
+                "Training as O %s labels that look like a matcher's slips, such as %s. "
+                "Only the robust method does this.",
+                *(f"{self._slips.total():,}", examples),
+            )
+        if self._broken:
+            log.warning("Doubting %s labels that cover only part of a name.", f"{self._broken:,}")
 
     def doubt_names(self, line: Line) -> Sentence:
-        spans = [span for span in line.sentence.spans if not self._is_slip(line, span)]
+        spans = []
+        for span in line.sentence.spans:
+            if span.label in self._types_with_slips and self._is_no_name(line, span):
+                self._slips[f"{line.name(span.start, span.end)}/{span.label}"] += 1
+            else:
+                spans.append(span)
         doubts = list(line.sentence.undecided)
         for start, end in () if doubts else self._names(line):
             touching = [span for span in spans if span.start < end and start < span.end]
             if not touching:
-                if self._is_likely_name(line, start, end) and (
-                    not doubts or doubts[-1].end <= start
-                ):
+                is_free = not doubts or doubts[-1].end <= start
+                if is_free and self._is_likely_name(line, start, end):
                     doubts.append(Undecided(start, end, UNLABELLED_NAME))
             elif len(touching) > 1 or touching[0].start > start or touching[0].end < end:
+                self._broken += len(touching)
                 spans = [span for span in spans if span not in touching]
                 first, last = min(start, touching[0].start), max(end, touching[-1].end)
                 doubts.append(Undecided(first, last, BROKEN_NAME))
@@ -74,9 +100,9 @@ class _Marker:
         """A lone word that the corpus mostly has in lower case is seldom a name."""
         return end - start > 1 or not self._finder.is_usually_lower(line.words[start])
 
-    def _is_slip(self, line: Line, span: Span) -> bool:
-        """A month, a pronoun or a title labelled as a name is a slip of the matcher."""
-        return span.label in self._proper_types and all(
+    def _is_no_name(self, line: Line, span: Span) -> bool:
+        """Say whether a span is only a month, a pronoun, a title or the like."""
+        return all(
             line.looks[index] is Look.PART or line.words[index] in self._language.titles
             for index in range(span.start, span.end)
         )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from corpora import Sentence, Span, Undecided
 from kbmatch.candidates.names import Line
 from kbmatch.text.language import Language
-from kbmatch.text.tagging import OTHER
+from kbmatch.text.tagging import NOT_NOMINAL
 
 UNLABELLED_NOUN = "may be an unlisted term"
 SHARED_HEAD = "ends as listed terms do"
@@ -55,7 +55,8 @@ class TermDoubts:
         word = line.words[index]
         is_possessive = line.words[index - 1 : index + 1] in _POSSESSIVES
         is_word = word[:1].isalpha() and not is_possessive
-        return is_word and line.pos[index] != OTHER and word not in self._language.function_words
+        is_nominal = line.pos[index] not in NOT_NOMINAL
+        return is_word and is_nominal and word not in self._language.function_words
 
 
 def _modifies(line: Line, doubt: Undecided, head: int) -> bool:

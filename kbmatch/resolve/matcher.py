@@ -1,5 +1,6 @@
 """Labelling one chunk of sentences, in this process or another. `kbmatch.steps` has the order."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +15,8 @@ from kbmatch.candidates.names import Extent, Finder, Line, Look
 from kbmatch.candidates.patterns import PatternScanner
 from kbmatch.candidates.terms import TermScanner
 from kbmatch.mentions import Mention, Outcome, Reason, Settled, Step
-from kbmatch.resolve.scene import Clues, Rule, Scene
+from kbmatch.resolve.rules.ordinary import may_be_ordinary
+from kbmatch.resolve.scene import Clues, Rule, Scene, known_in
 from kbmatch.resolve.senses import NOTHING, Decider, Meaning, Query, Verdict
 from kbmatch.resolve.spans import settle
 from kbmatch.text.language import language_of
@@ -79,6 +81,20 @@ class Matcher:
         meanings = self.decider.look_up({query for own in queries for query in own.values()})
         for draft, own in zip(drafts, queries, strict=True):
             draft.meanings = {extent: meanings[query] for extent, query in own.items()}
+
+    def tag_doubtful_terms(self, drafts: list[Draft]) -> None:
+        """In an untagged corpus, tag the sentences where a listed term may be an ordinary word."""
+        language = self._finder.language
+        doubtful = [
+            draft
+            for draft in (drafts if self._plan.spare_model else ())
+            if any(may_be_ordinary(draft.line, name, language) for name in known_in(draft.meanings))
+        ]
+        tags = (
+            self._spare_tagger.tag([d.line.sentence.tokens for d in doubtful]) if doubtful else []
+        )
+        for draft, pos in zip(doubtful, tags, strict=True):
+            draft.line = dataclasses.replace(draft.line, pos=pos)
 
     def match_patterns(self, drafts: list[Draft]) -> None:
         """A match is a known name too. It yields to the user's lists, and to earlier types."""

@@ -19,6 +19,11 @@ class Clues:
         self.titles = _by_word(types, "titles")
         self.people = tuple(name for name, kind in types.types.items() if kind.person)
         self.teams = tuple(name for name, kind in types.types.items() if kind.teams)
+        self.proper_types = {
+            name
+            for name, kind in types.types.items()
+            if kind.person or (kind.selects_items and kind.match != "anywhere")
+        }
 
 
 class Known(NamedTuple):
@@ -31,6 +36,10 @@ class Known(NamedTuple):
     @property
     def mention(self) -> Mention:
         return self.verdict.at(self.start, self.end)
+
+
+def known_in(meanings: Mapping[Extent, Meaning]) -> list[Known]:
+    return [Known(*extent, known.verdict) for extent, known in meanings.items() if known.verdict]
 
 
 Rule = Callable[["Scene", int, int], list[Mention] | None]

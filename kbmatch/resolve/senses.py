@@ -40,6 +40,7 @@ class Verdict:
     score: float = 1.0
     is_term: bool = False
     is_common_noun: bool = False
+    is_acronym: bool = False
     is_demonym: bool = False
     is_alias: bool = False
     is_country: bool = False
@@ -105,13 +106,11 @@ class Decider:
         return Meaning(verdict, Role.GIVEN_NAME in roles, Role.FAMILY_NAME in roles, blocked)
 
     def _first_decision(self, name: str, found: list[list[Sense]]) -> Verdict | None:
-        """An undecided source falls through. A famous rival yields only to the user's own list."""
+        """An undecided source falls through; a famous rival and the user's types do not."""
         best: Verdict | None = None
         for lexicon, senses in zip(self.lexicons, found, strict=True):
             verdict = self._weigh(name, senses, lexicon.layer.source.name) if senses else None
-            if verdict is None or (
-                best and best.reason is Reason.OUTRANKED and not verdict.is_term
-            ):
+            if verdict is None or (best and not _leaves_room_for(best, verdict)):
                 continue
             if verdict.outcome is Outcome.LABELLED:
                 return verdict
@@ -143,6 +142,7 @@ class Decider:
                 score=1.0 if is_term else _share(name, senses, types[0]),
                 is_term=is_term,
                 is_common_noun=top.name.islower(),
+                is_acronym=top.name.isupper(),
                 is_demonym=top.kind is NameKind.DEMONYM,
                 is_alias=top.kind is NameKind.ALIAS,
                 is_country=any(sense.is_country for sense in close),
@@ -161,6 +161,12 @@ def weight(name: str, sense: Sense) -> float:
         stored = stored.upper()
     exactness = 1.0 if written == stored else _OTHER_SPELLING
     return (1 + sense.sitelinks) * _KIND_WEIGHTS.get(sense.kind, 1.0) * exactness
+
+
+def _leaves_room_for(earlier: Verdict, later: Verdict) -> bool:
+    if earlier.step is Step.USER:
+        return set(later.types) <= set(earlier.types)
+    return earlier.reason is not Reason.OUTRANKED
 
 
 def _share(name: str, senses: list[Sense], type_name: str) -> float:

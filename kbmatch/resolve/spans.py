@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from kbmatch.candidates.names import Extent
+from kbmatch.candidates.names import Extent, Look
 from kbmatch.mentions import Mention, Outcome, Reason, Step
 from kbmatch.resolve.rules.ordinary import is_ordinary_use
-from kbmatch.resolve.scene import Known, Scene
+from kbmatch.resolve.scene import Scene, known_in
 from kbmatch.resolve.senses import Verdict
 
 
 def settle(scene: Scene) -> list[Mention]:
     found = list(_choose_longest(scene))
+    for suspect in found:
+        scene.line.looks[suspect.start : suspect.end] = [Look.PLAIN] * suspect.length
     for start, end in _stretches(scene):
         found += scene.read(start, end)
     return sorted(found, key=lambda mention: mention.start)
@@ -18,7 +20,7 @@ def settle(scene: Scene) -> list[Mention]:
 
 def _choose_longest(scene: Scene) -> Iterator[Mention]:
     """Keep the longest of overlapping names. Yield those that are only ordinary words here."""
-    known = [Known(*extent, m.verdict) for extent, m in scene.meanings.items() if m.verdict]
+    known = known_in(scene.meanings)
     for name in sorted(known, key=lambda name: (name.start - name.end, name.start)):
         start, end, verdict = name
         if not scene.taken.isdisjoint(range(start, end)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from corpora.runtime import batched
-from kbmatch.mentions import Mention, Settled, Step
+from kbmatch.mentions import Mention, Settled
 from kbmatch.text.spool import DiskList
 
 _SENTENCES_A_BATCH = 512
@@ -28,8 +28,11 @@ def advised(settled: Iterable[Settled], adviser: Adviser) -> Iterator[Settled]:
 
 
 def _merged(settled: Settled, proposals: list[Mention]) -> Settled:
-    """Take the proposals, but for those that touch the user's own word."""
-    own = [mention for mention in settled.mentions if mention.step is Step.USER]
-    taken = [new for new in proposals if not any(map(new.overlaps, own))]
+    """Take the proposals, but for those that go against the user's own word."""
+    taken = [
+        new
+        for new in proposals
+        if all(old.yields_to(new) for old in settled.mentions if old.overlaps(new))
+    ]
     kept = [old for old in settled.mentions if not any(map(old.overlaps, taken))]
     return settled._replace(mentions=sorted(kept + taken, key=lambda mention: mention.start))

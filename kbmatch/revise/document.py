@@ -72,7 +72,8 @@ class DocumentEvidence:
             if mention.outcome is Outcome.UNDECIDED or mention.length <= _SHORT_NAME:
                 key = name_key(" ".join(sentence.tokens[mention.start : mention.end]))
                 if key in clues and (better := _best_reading(mention, clues[key])):
-                    mention = mention if (key, better.types[0]) in self._blocked else better
+                    is_blocked = (key, better.types[0]) in self._blocked
+                    mention = better if mention.yields_to(better) and not is_blocked else mention
             revised.append(mention)
         return Settled(sentence, pos, revised)
 
@@ -96,7 +97,7 @@ def _abbreviates(short: str, name: tuple[str, ...]) -> bool:
     letters = [letter for letter in short.lower() if letter.isalpha()]
     full = " ".join(name).lower()
     remaining = iter(full)
-    is_short_form = 1 < len(letters) <= 10 and sum(map(str.isupper, short)) > 1
+    is_short_form = 1 < len(letters) <= 10 and any(map(str.isupper, short))
     return (
         is_short_form and full[0] == letters[0] and all(letter in remaining for letter in letters)
     )

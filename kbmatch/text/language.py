@@ -14,12 +14,15 @@ PARTICLES = frozenset(
 
 
 class Language(Struct, frozen=True, forbid_unknown_fields=True):
+    code: str
     connectors: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
     function_words: frozenset[str] = frozenset()
+    auxiliaries: frozenset[str] = frozenset()
     calendar: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()
+    titles_in_names: frozenset[str] = frozenset()
     title_modifiers: frozenset[str] = frozenset()
 
 
@@ -28,5 +31,6 @@ def language_of(code: str) -> Language:
     """A language without a file relies on what the corpus shows of its words."""
     file = files("kbmatch.text") / "languages" / f"{code.partition('-')[0]}.toml"
     if not file.is_file():
-        return Language()
-    return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), Language)
+        return Language(code)
+    words = tomllib.loads(file.read_text(encoding="utf-8"))
+    return msgspec.convert({"code": code, **words}, Language)

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from corpora import Passage, Sentence
 from corpora.runtime import Engine, progress
-from corpora.text import chunks
-from kbmatch.text.tagging import PosTagger, Segmenter
+from corpora.text import chunks, segment
+from kbmatch.text.tagging import PosTagger
 from kbmatch.text.usage import Phrases, Tally, Usage
 
 T = TypeVar("T")
@@ -31,10 +31,10 @@ class TaggingPass:
     with_phrases: bool
 
     def __call__(self) -> Callable[[list[Passage]], tuple[Tagged, Tally]]:
-        segmenter, tagger = Segmenter(self.language), PosTagger(self.model)
+        tagger = PosTagger(self.model)
 
         def tag(passages: list[Passage]) -> tuple[Tagged, Tally]:
-            sentences = list(segmenter.sentences(passages))
+            sentences = list(segment(passages, self.language))
             tokens = [sentence.tokens for sentence in sentences]
             return Tagged(sentences, tagger.tag(tokens)), Tally.of(tokens, self.with_phrases)
 

@@ -1,71 +1,20 @@
-"""Tokens and parts of speech from spaCy, which is imported only when one of them is needed."""
+"""Parts of speech from spaCy, which is imported only when they are needed."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
-from corpora import BondnerError, Document, Passage, Sentence
-from corpora.text import Bounds, pieces, plain, sentences_at
+from corpora import BondnerError
+from corpora.text import plain
 
-PROPER, ADJECTIVE, NOUN, OTHER, UNTAGGED = "N", "J", "n", "-", "?"
+PROPER, ADJECTIVE, NOUN, PARTICIPLE, OTHER, UNTAGGED = "N", "J", "n", "p", "-", "?"
+NOT_NOMINAL = PARTICIPLE + OTHER
 
 _BY_FINE_TAG = {"NNP": PROPER, "NNPS": PROPER, "JJ": ADJECTIVE, "NN": NOUN, "NNS": NOUN}
+_BY_FINE_TAG |= {"VBG": PARTICIPLE, "VBN": PARTICIPLE}
 _BY_COARSE_TAG = {"PROPN": PROPER, "ADJ": ADJECTIVE, "NOUN": NOUN}
 _UNUSED = ("parser", "ner", "lemmatizer", "senter")
-# spaCy's tokenizer is quadratic in a run of marks, and leaves control codes stuck to words.
-_CONTROL = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f]+"
-_BYPASSED = re.compile(rf"(?<!\S)\S{{100,}}|{_CONTROL}")
-_PARTS = re.compile(rf"{_CONTROL}|\w+|[^\w\s]+")
-_INVISIBLE_AT_EDGE = re.compile(r"(?<![\w\u200b\ufeff])[\u200b\ufeff]+|[\u200b\ufeff]+(?!\w)")
-_SAME_LENGTH = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"'})
-
-
-class Segmenter:
-    """Cuts raw text into sentences of spaCy's tokens."""
-
-    def __init__(self, language: str) -> None:
-        self._language = language
-
-    @cached_property
-    def _nlp(self) -> Any:
-        import spacy
-
-        nlp: Any
-        try:
-            nlp = spacy.blank(self._language.partition("-")[0])
-        except ImportError:
-            nlp = spacy.blank("xx")
-        # Working out each new word's other attributes takes half of the tokenizer's time.
-        nlp.vocab.lex_attr_getters = {spacy.attrs.IS_SPACE: str.isspace}
-        return nlp
-
-    def sentences(self, passages: Iterable[Passage]) -> Iterator[Sentence]:
-        for passage in passages:
-            if isinstance(passage, Sentence):
-                yield passage
-            else:
-                for piece in pieces(passage):
-                    self._forget_if_full()
-                    yield from sentences_at(piece, self._bounds(piece))
-
-    def _forget_if_full(self) -> None:
-        """spaCy remembers every word. A memory zone would stop that, but also its cache."""
-        if len(self._nlp.vocab) > 60_000:
-            del self._nlp
-
-    def _bounds(self, document: Document) -> list[Bounds]:
-        text, bounds = document.text, []
-        if not text.isascii():
-            text = _INVISIBLE_AT_EDGE.sub(lambda m: " " * len(m[0]), text).translate(_SAME_LENGTH)
-            # Combining accents would hide a word's last letter from the suffix rules.
-            text = re.sub("[\u0300-\u036f]", "x", text)
-        for word in _BYPASSED.finditer(text):
-            bounds += [part.span() for part in _PARTS.finditer(text, *word.span())]
-        rest = _BYPASSED.sub(lambda word: " " * len(word[0]), text) if bounds else text
-        rows = self._nlp.tokenizer(rest).to_array(["IDX", "LENGTH", "IS_SPACE"]).tolist()
-        return sorted(bounds + [(start, start + size) for start, size, blank in rows if not blank])
 
 
 class PosTagger:

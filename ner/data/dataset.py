@@ -53,6 +53,8 @@ class Dataset:
         self.undecided_count = 0
         self.touching_count = 0
         self.sentence_count = 0
+        self.language: str | None = None
+        self.exhaustive: bool | None = None
         self._types: dict[str, int] = {}
         self._doubts: dict[tuple[str, ...], int] = {}
         # Scores are hashed apart, since format 1's checkpoints know only the first hash.
@@ -129,6 +131,9 @@ class Dataset:
     def _encode_labels(self, sentence: Sentence) -> np.ndarray:
         words = np.zeros((len(sentence.tokens), _COLUMNS), np.int32)
         words[:, _SPELLING] = [zlib.crc32(t.lower().encode()) >> 1 for t in sentence.tokens]
+        self.language = self.language or sentence.language
+        if sentence.exhaustive is not None:
+            self.exhaustive = sentence.exhaustive and self.exhaustive is not False
         for doubt in sentence.undecided:
             number = self._doubts.setdefault(doubt.types, len(self._doubts) + 1)
             words[doubt.start : doubt.end, _DOUBT] = number

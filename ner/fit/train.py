@@ -71,7 +71,12 @@ def train(
 
 
 def _identity(job: Job) -> dict[str, Any]:
-    return {**job.config.as_json(), "data": job.data.sha256, "scores": job.data.trust_sha256}
+    return {
+        **job.config.as_json(),
+        "data": job.data.sha256,
+        "scores": job.data.trust_sha256,
+        "exhaustive": job.data.exhaustive,
+    }
 
 
 def _stage_one_key(job: Job) -> str:
@@ -119,6 +124,7 @@ def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
         max_length=job.vocabulary.max_length,
         passage_words=job.vocabulary.passage_words,
         joins_touching=loop.method.joins_touching,
+        language=job.data.language or "en",
         pad_id=job.vocabulary.pad_id,
         steps=state.step,
         seconds=round(state.seconds, 1),

@@ -36,10 +36,12 @@ class RobustMethod(Method):
 
     @cached_property
     def exhaustive(self) -> bool:
-        """Where most names got a type, the others are probably of those types too."""
-        if self.settings.robust.exhaustive is None:
-            return self.data.span_counts.total() >= self.data.undecided_count
-        return self.settings.robust.exhaustive
+        """Where nobody says, and most names got a type, the others probably have one too."""
+        if (chosen := self.settings.robust.exhaustive) is not None:
+            return chosen
+        if self.data.exhaustive is not None:
+            return self.data.exhaustive
+        return self.data.span_counts.total() >= self.data.undecided_count
 
     @cached_property
     def plausible(self) -> float:

@@ -41,6 +41,7 @@ class Manifest(Struct, frozen=True):
     versions: dict[str, str]
     passage_words: int = 0
     joins_touching: bool = False
+    language: str = "en"
 
 
 def is_finished(path: Path) -> bool:

@@ -34,7 +34,15 @@ class Entity:
 class Tagger:
     """A trained model. Get one from `Tagger.load`."""
 
-    def __init__(self, network: Network, cutter: WindowCutter, tags: TagSet, pad_id: int) -> None:
+    def __init__(
+        self,
+        network: Network,
+        cutter: WindowCutter,
+        tags: TagSet,
+        pad_id: int,
+        language: str = "en",
+    ) -> None:
+        self.language = language
         self._network = network
         self._cutter = cutter
         self._tags = tags
@@ -50,7 +58,7 @@ class Tagger:
             cutter = WindowCutter(tokenizer, manifest.max_length, manifest.passage_words)
             network = _load_network(path, device)
         tags = TagSet(manifest.types, manifest.joins_touching)
-        return cls(network, cutter, tags, manifest.pad_id)
+        return cls(network, cutter, tags, manifest.pad_id, manifest.language)
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -65,12 +73,12 @@ class Tagger:
             for sentence in chain.from_iterable(passages):
                 own = list(islice(rows, len(sentence.tokens)))
                 spans = self._tags.decode(np.array(own)) if own else ()
-                yield replace(sentence, spans=spans, undecided=(), suspect=())
+                yield replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
 
     def entities(self, text: str) -> list[Entity]:
         """Find the entities in a text of any length."""
         found = []
-        for sentence in self.tag(segment([Document(text)])):
+        for sentence in self.tag(segment([Document(text)], self.language)):
             for span in sentence.spans:
                 start, end = (sentence.offset + edge for edge in sentence.characters(span))
                 found.append(Entity(text[start:end], span.label, start, end, span.score or 0.0))

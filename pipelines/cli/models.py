@@ -61,7 +61,7 @@ def train(
     reading: ReadOptions,
     dev: shared.Dev = None,
     device: shared.Device = "auto",
-    language: shared.Language = "en",
+    language: shared.StoredLanguage = None,
     resume: shared.Resume = False,
     force: shared.Force = False,
 ) -> None:
@@ -90,7 +90,7 @@ def predict(
     output: Output,
     reading: ReadOptions,
     device: shared.Device = "auto",
-    language: shared.Language = "en",
+    language: shared.StoredLanguage = None,
     ray: shared.Ray = None,
 ) -> None:
     """Find entities with a trained tagger.

@@ -31,6 +31,9 @@ Format = Annotated[OutputFormat | None, Option(help="By default, what the extens
 Markers = Annotated[bool, Option("--docstart", help="Open each CoNLL document with a marker.")]
 Types = Annotated[str | None, Option(metavar="NAME|FILE", help="A preset or a TOML type set.")]
 Language = Annotated[str, Option(metavar="CODE", help="The language of the text and its names.")]
+StoredLanguage = Annotated[
+    str | None, Option(metavar="CODE", help="By default, that of the labels or the model, else en.")
+]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, every core.")]
 Contact = Annotated[
     str | None, Option(help="Your e-mail or web address, for Wikimedia. Or set BONDNER_CONTACT.")

@@ -9,7 +9,9 @@ from corpora.text import segmenting
 from gazetteers import TypeSet
 from kbmatch import Labeller, LabelOptions
 from kbmatch.relabel.names import mark_doubts
+from kbmatch.resolve.rules import RULES
 from kbmatch.revise import document
+from tests.support import facts
 
 
 @pytest.mark.parametrize(
@@ -48,9 +50,44 @@ def test_the_calendar_is_plain_o_and_an_unknown_name_is_not(labelled):
     ]
 
 
-def test_a_town_in_a_line_of_results_is_its_team(found):
-    assert found("Lisbon 2 Norway 1", "builtin") == ["Lisbon/ORG", "Norway/LOC"]
-    assert found("We left Lisbon 2 days and 3 hours ago.", "builtin") == ["Lisbon/LOC"]
+def test_a_town_is_its_team_only_on_request(found, write):
+    weather = "Highs today: Lisbon 24, Madrid 31, Oslo 12. I love Lisbon in spring."
+    assert {span.rpartition("/")[2] for span in found(weather, "builtin")} == {"LOC"}
+    toml = '[types.LOC]\nextends = "conll.LOC"\n[types.club]\nteams = true'
+    types = TypeSet.load(write("t.toml", toml))
+    assert found("Lisbon 2 Norway 1", "builtin", types=types) == ["Lisbon/club", "Norway/LOC"]
+    assert found("We left Lisbon 2 days and 3 hours ago.", "builtin", types=types) == ["Lisbon/LOC"]
+
+
+@pytest.mark.parametrize("candidates", ["shape", "pos"])
+def test_a_title_that_also_opens_names_needs_a_person_after_it(labelled, candidates):
+    text = "We saw General Foods, Duke Energy, General Maria Zorbak and Major General Ulu."
+    (sentence,) = labelled(text, "builtin", candidates=candidates)
+    assert list(map(sentence.text_of, sentence.spans)) == ["Maria Zorbak", "Ulu"]
+    assert list(map(sentence.text_of, sentence.undecided)) == ["General Foods", "Duke Energy"]
+
+
+@pytest.mark.parametrize(
+    ("preset", "text", "expected"),
+    [
+        ("conll", "Then Ada Quill left Oslo.", ["Ada Quill/PER", "Oslo/LOC"]),
+        ("wnut", "Then Bo Tern saw Back in Blue.", ["Bo Tern/person", "Back in Blue/movie"]),
+        ("ontonotes", "A Norwegian left Oslo today.", ["Norwegian/NORP", "Oslo/GPE", "today/DATE"]),
+        ("biomedical", "He caught marsh fever.", ["marsh fever/Disease"]),
+        ("politics", "Then Ada Quill left the HL.", ["Ada Quill/politician", "HL/politicalparty"]),
+    ],
+)
+def test_each_preset_labels_a_sentence(found, write, preset, text, expected):
+    assert found(text, write("d.nt", facts.n_triples()), types=TypeSet.load(preset)) == expected
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.__name__)
+def test_any_rule_can_be_taken_out(found, monkeypatch, rule):
+    monkeypatch.setattr("kbmatch.labeller.RULES", tuple(r for r in RULES if r is not rule))
+    spans = found("We saw Dr. Ulu at Zorvex Inc. in Lisbon.", "builtin")
+    lost = {"Ulu/PER", "Zorvex Inc./ORG", "Lisbon/LOC"} - set(spans)
+    needed = {"around_title": "Ulu/PER", "after_title": "Ulu/PER", "head_word": "Zorvex Inc./ORG"}
+    assert lost == {needed.get(rule.__name__)} - {None}
 
 
 def test_evidence_stays_within_its_document_and_window(found):
@@ -124,18 +161,27 @@ def test_a_language_without_a_tagger_is_told_of_shape(found):
     assert found("Wir fahren nach Lisbon.", "builtin", language="de") == ["Lisbon/LOC"]
 
 
-@pytest.mark.parametrize("model", [None, "en_core_web_sm"])
-def test_plain_labels_get_their_doubts_marked(model):
+def test_plain_labels_get_their_doubts_marked_and_counted(caplog):
     tokens = ["He", "met", "Dr.", "Ada", "Zorbak", "in", "Oslo", "and", "Zembla", "in", "June"]
-    spans = [Span(0, 1, "ORG"), Span(3, 4, "PER"), Span(6, 7, "LOC"), Span(10, 11, "ORG")]
-    (marked,) = mark_doubts([Sentence.from_tokens(tokens, spans)], "en", model)
+    spans = [Span(0, 1, "LOC"), Span(3, 4, "PER"), Span(6, 7, "LOC"), Span(10, 11, "LOC")]
+    places = [Sentence.from_tokens(["in", "Lima"], [Span(1, 2, "LOC")])] * 2
+    marked, *_ = mark_doubts([Sentence.from_tokens(tokens, spans), *places])
     assert marked.spans == (Span(6, 7, "LOC"),)
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["Ada Zorbak", "Zembla"]
+    assert "Training as O 2 labels" in caplog.text
+    assert "He/LOC, June/LOC" in caplog.text
+    assert "Doubting 1 labels" in caplog.text
+
+
+def test_types_of_dates_and_titles_keep_their_labels():
+    spans = (Span(1, 2, "DATE"), Span(3, 4, "TITLE"), Span(5, 6, "PER"))
+    sentence = Sentence.from_tokens(["On", "Friday", "the", "Mayor", "met", "April"], spans)
+    assert next(mark_doubts([sentence])).spans == spans
 
 
 def test_where_entities_are_common_nouns_other_nouns_are_doubted():
     sentence = Sentence.from_tokens(["aspirin", "caused", "the", "nausea"], [Span(0, 1, "X")])
-    (marked,) = mark_doubts([sentence], "en", "en_core_web_sm")
+    (marked,) = mark_doubts([sentence])
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["nausea"]
 
 
@@ -152,12 +198,12 @@ def test_where_entities_are_common_nouns_other_nouns_are_doubted():
 def test_a_last_word_that_listed_terms_share_types_other_terms(text, listed, typed):
     organs = ["heart", "liver", "lung"][:listed] * 2
     terms = [Sentence.from_tokens([organ, "failure"], [Span(0, 2, "X")]) for organ in organs]
-    *_, marked = mark_doubts([*terms, Sentence.from_tokens(text.split())], "en", "en_core_web_sm")
+    *_, marked = mark_doubts([*terms, Sentence.from_tokens(text.split())])
     assert [marked.text_of(d) for d in marked.undecided if d.types == ("X",)] == typed
 
 
 def test_the_corpus_tells_a_capitalised_word_from_a_name():
     texts = ["a new fax", "the fax", "She left New Vesk by Fax", "NEW VESK 1996-08-30"]
     sentences = [Sentence.from_tokens(text.split()) for text in texts]
-    marked = mark_doubts(sentences, "en", "en_core_web_sm")
+    marked = mark_doubts(sentences)
     assert [s.text_of(doubt) for s in marked for doubt in s.undecided] == ["New Vesk", "NEW VESK"]

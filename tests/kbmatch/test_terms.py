@@ -11,15 +11,6 @@ from gazetteers.store.keys import name_key
 from kbmatch.candidates.terms import TermScanner
 
 
-@pytest.fixture
-def terms(write):
-    def terms(listing, name="terms.tsv"):
-        rows = (row.strip().replace("=", "\t") for row in listing.split(";"))
-        return write(name, "\n".join(["term\ttype", *rows]))
-
-    return terms
-
-
 @pytest.mark.parametrize("candidates", ["shape", "pos"])
 @pytest.mark.parametrize(
     ("listing", "text", "expected"),

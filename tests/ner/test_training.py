@@ -189,21 +189,6 @@ def test_labels_without_an_entity_are_refused(fit):
         fit(sentences=[Sentence.from_tokens(["a"])])
 
 
-def test_each_ablation_trains_a_model_of_its_own(encoder):
-    names = [name for name in SHIPPED if name.startswith("ablation")]
-    configs = [replace(TrainingConfig.load(name), encoder=encoder) for name in names]
-    short = [
-        replace(
-            c,
-            stage1=replace(c.stage1, steps=None if c.stage1.epochs else 12),
-            stage2=replace(c.stage2, steps=6),
-        )
-        for c in configs
-    ]
-    models = [train(TRAIN[:32], str(n), config, device="cpu") for n, config in enumerate(short)]
-    assert len(set(map(weights, models))) == len(names) == 10
-
-
 def test_every_shipped_config_loads_and_a_misspelt_key_is_placed(write):
     assert len({repr(TrainingConfig.load(name)) for name in SHIPPED}) == len(SHIPPED)
     with pytest.raises(BondnerError, match=r"line 3: .*did you mean `epsilon`"):

@@ -175,3 +175,21 @@ def test_hugging_face_datasets_loads_our_jsonl(bondner, write, tmp_path):
     row = Dataset.from_json("a.jsonl", cache_dir=tmp_path / "datasets")[1]
     assert row["ner_tags"] == ["O", "O", "O", "O", "B-LOC", "O"]
     assert (row["spans"][0]["start"], row["undecided"][0]["reason"]) == (17, "unknown name")
+
+
+def test_no_term_is_blocked_for_a_type_that_the_tagger_never_learnt(bondner, write, model):
+    write("a.txt", "\n".join(sentence.text for sentence in toy_sentences(60, seed=3)))
+    done = bondner("suggest", model, "a.txt", "--kb", f"weather={write('t.txt', 'rains')}")
+    assert "\tO\t" not in done.out
+    assert "has not learnt weather" in done.err
+
+
+def test_label_and_then_train_give_what_run_gives(bondner, toy_run, write):
+    settings = ["--language", "de", "--candidates", "shape"]
+    write("per.txt", PEOPLE[0])
+    bondner(*toy_run, *settings, "--max-steps", 6)
+    bondner("label", "corpus.txt", *toy_run[8:], *settings, "-o", "a.jsonl")
+    bondner("train", "a.jsonl", "-o", "alone", *toy_run[4:8], "--max-steps", 6)
+    for name in ("model.safetensors", "README.md"):
+        assert Path("alone", name).read_bytes() == Path("out/model", name).read_bytes()
+    assert json.loads(Path("alone/bondner.json").read_text())["language"] == "de"

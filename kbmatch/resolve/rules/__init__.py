@@ -8,17 +8,17 @@ from kbmatch.resolve.scene import Rule
 
 RULES: tuple[Rule, ...] = (
     splits.very_long_run,
-    # The stretch is one known name.
     known.listed_name,
-    titles.bare_title,
+    titles.around_title,
+    # The stretch is one name that a gazetteer knows.
     titles.known_word_after_title,
     ordinary.usually_lower_case,
     known.ambiguous_name,
     teams.town_before_score,
     known.known_name,
     # It is not.
-    titles.around_title,
     heads.head_word,
+    splits.listed_name_before_acronym,
     splits.at_joiner,
     splits.at_edge,
     people.after_title,

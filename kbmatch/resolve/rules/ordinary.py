@@ -1,13 +1,53 @@
 """Names that are also ordinary words."""
 
+from kbmatch.candidates.names import Line
 from kbmatch.mentions import Mention, Outcome, Reason, Step
 from kbmatch.resolve.scene import Known, Scene
+from kbmatch.text.frequency import zipf
+from kbmatch.text.language import Language
+from kbmatch.text.tagging import NOT_NOMINAL, PROPER, UNTAGGED
+from kbmatch.text.usage import opens
+
+# On the Zipf scale: "impact" is frequent and "aspirin" is not; no place's name is everyday.
+_FREQUENT, _EVERYDAY = 4.5, 5.6
 
 
 def is_ordinary_use(scene: Scene, name: Known) -> bool:
-    start, end, _ = name
-    is_function_word = scene.line.words[start] in scene.finder.language.function_words
-    return end - start == 1 and is_function_word and not scene.line.is_name(start)
+    """Tell "go to the folder" from the listed `Go`, and "what we do do" from `Do Do`."""
+    start, end, verdict = name
+    line, finder = scene.line, scene.finder
+    if finder.language.function_words.issuperset(line.words[start:end]):
+        if end - start == 1:
+            return not line.is_name(start)
+        written = line.name(start + opens(line.sentence.tokens, start), end)
+        return verdict.is_term and not verdict.is_common_noun and written.islower()
+    if not may_be_ordinary(line, name, finder.language):
+        return False
+    word, pos = line.words[start], line.pos[start]
+    if verdict.is_acronym or line.sentence.tokens[start].islower():
+        wants_capital = verdict.is_acronym or not finder.is_usually_lower(word)
+        is_of_names = pos != UNTAGGED and verdict.types[0] in scene.clues.proper_types
+        return pos != PROPER and (wants_capital or is_of_names or pos in NOT_NOMINAL)
+    following = next(iter(line.words[end:]), "")
+    if following in finder.language.auxiliaries:
+        return False
+    if pos != UNTAGGED:
+        # A tagger takes any opening "Go" for a verb, but an order has no verb in -s next.
+        is_subject = following.endswith("s") and following not in finder.language.function_words
+        return pos in NOT_NOMINAL and not is_subject
+    is_everyday = finder.is_usually_lower(word) or zipf(word, finder.language.code) >= _EVERYDAY
+    return is_everyday and following in finder.language.function_words
+
+
+def may_be_ordinary(line: Line, name: Known, language: Language) -> bool:
+    """Find a frequent word that was listed with a capital, where its case does not vouch for it."""
+    start, end, verdict = name
+    if end - start > 1 or verdict.reason is not Reason.LISTED or verdict.is_common_noun:
+        return False
+    tokens = line.sentence.tokens
+    is_lower = tokens[start].islower() and not line.sentence.text.islower()
+    is_opener = tokens[start].istitle() and opens(tokens, start)
+    return (is_lower or is_opener) and zipf(line.words[start], language.code) >= _FREQUENT
 
 
 def usually_lower_case(scene: Scene, start: int, end: int) -> list[Mention] | None:

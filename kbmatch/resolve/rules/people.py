@@ -19,7 +19,9 @@ def after_title(scene: Scene, start: int, end: int) -> list[Mention] | None:
 
 def personal_name(scene: Scene, start: int, end: int) -> list[Mention] | None:
     people = scene.clues.people
-    if not people or end - start < 2 or not _could_be_person(scene, start + 1, end):
+    if not people or end - start < 2 or scene.is_title(start):
+        return None
+    if not _could_be_person(scene, start + 1, end):
         return None
     first, last = scene.meaning(start, start + 1), scene.meaning(end - 1, end)
     is_place = first.verdict and first.verdict.outcome is Outcome.LABELLED

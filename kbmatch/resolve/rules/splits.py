@@ -1,5 +1,6 @@
 """A stretch that holds several names."""
 
+import re
 from itertools import pairwise
 
 from kbmatch.candidates.names import MAX_NAME_TOKENS
@@ -7,6 +8,7 @@ from kbmatch.mentions import Mention, Outcome, Reason, Step
 from kbmatch.resolve.scene import Scene
 
 _MAX_RUN_TOKENS = 3 * MAX_NAME_TOKENS
+_ACRONYM = re.compile(r"(?![IVX]+$)[A-Z][A-Z0-9]{1,4}s?")  # But not the numeral of "Henry VIII".
 
 
 def very_long_run(scene: Scene, start: int, end: int) -> list[Mention] | None:
@@ -45,6 +47,17 @@ def at_edge(scene: Scene, start: int, end: int) -> list[Mention] | None:
         if name.verdict.is_common_noun or (leads_name and not scene.is_common(name.end)):
             return [*scene.read(start, name.start), name.mention, *scene.read(name.end, end)]
     return None
+
+
+def listed_name_before_acronym(scene: Scene, start: int, end: int) -> list[Mention] | None:
+    """An acronym after a listed name is a noun that it describes: "a Python API"."""
+    name, tokens = scene.known.get(start), scene.line.sentence.tokens
+    if name is None or name.verdict.reason is not Reason.LISTED or name.end >= end:
+        return None
+    is_headline = tokens[start].isupper() and not name.verdict.is_acronym
+    if is_headline or not all(map(_ACRONYM.fullmatch, tokens[name.end : end])):
+        return None
+    return [name.mention, *scene.read(name.end, end)]
 
 
 def known_names_in_a_row(scene: Scene, start: int, end: int) -> list[Mention] | None:

@@ -5,11 +5,6 @@ from kbmatch.resolve.rules.people import after_title
 from kbmatch.resolve.scene import Scene
 
 
-def bare_title(scene: Scene, start: int, end: int) -> list[Mention] | None:
-    is_bare = end - start == 1 and scene.is_title(start) and scene.known_at(start, end)
-    return [_title(start, end)] if is_bare else None
-
-
 def known_word_after_title(scene: Scene, start: int, end: int) -> list[Mention] | None:
     """In "Mr. Lisbon", the title overrules the gazetteer."""
     if end - start > 1 or not (name := scene.known_at(start, end)):
@@ -41,7 +36,18 @@ def _last_title(scene: Scene, start: int, end: int) -> int | None:
     titles = [i for i in range(start, end) if scene.is_title(i) and _is_free(scene, i)]
     if titles[-1:] == [end - 1] and scene.meaning(end - 2, end - 1).is_given_name:
         titles.pop()  # A surname, as in "Ada King".
+    if titles == [start] and end - start > 1 and _may_open_name(scene, start):
+        return None
     return titles[-1] if titles else None
+
+
+def _may_open_name(scene: Scene, title: int) -> bool:
+    """The word "General" is a title before a given name or a known person. Otherwise it is open."""
+    word, follower = scene.line.words[title], scene.known.get(title + 1)
+    if word in scene.clues.titles or word not in scene.finder.language.titles_in_names:
+        return False
+    is_person = follower and follower.mention.label in scene.clues.people
+    return not (is_person or scene.meaning(title + 1, title + 2).is_given_name)
 
 
 def _is_free(scene: Scene, index: int) -> bool:

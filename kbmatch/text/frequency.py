@@ -1,0 +1,17 @@
+"""How common a word is in a language at large, whatever the corpus."""
+
+import math
+from functools import cache
+
+
+def zipf(word: str, language: str) -> float:
+    """Give the log10 of a word's uses in a billion: 7 for "the", 3 or less for a rare word."""
+    return math.log10(_frequencies(language.partition("-")[0]).get(word, 1e-9)) + 9
+
+
+@cache
+def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
+    has_list = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, "small") if has_list else {}
