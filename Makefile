@@ -2,34 +2,39 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 TORCH := torch==2.13.0
-READY := .venv/.ready
+PRODUCT := .venv/.product
+TOOLS := .venv/.tools
 
 .PHONY: demo test lint setup
 
-demo: $(READY)
+demo: $(PRODUCT)
 	$(BIN)/bondner run examples/news.txt -o out/demo --encoder distilroberta-base --max-steps 120 --force
 	$(BIN)/python examples/tag.py out/demo/model
 
-test: $(READY)
-	$(BIN)/python -m pytest -q
+test: $(TOOLS)
+	$(BIN)/python -m pytest -q --numprocesses 2
 
-lint: $(READY)
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-setup: $(READY)
+setup: $(PRODUCT)
 
 # torch's default Linux build brings gigabytes of CUDA. With no GPU we take the CPU build: from
 # pip's own sources if they have it, else through uv, which knows where its makers publish it.
-$(READY): pyproject.toml
+$(PRODUCT): pyproject.toml
 	$(PYTHON) -m venv .venv
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
 	    $(PIP) '$(TORCH)+cpu' 2>/dev/null || \
 	    { $(PIP) uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu '$(TORCH)'; } || \
 	    $(PIP) '$(TORCH)'; \
 	fi
-	$(PIP) --editable '.[dev]'
+	$(PIP) --editable .
 	$(BIN)/python -P kbmatch/text/spacy_model.py
+	touch $@
+
+$(TOOLS): $(PRODUCT)
+	$(PIP) --editable '.[dev]'
 	touch $@

@@ -16,6 +16,7 @@ from corpora.io.output import text_output
 ROOT = Path(__file__).parent.parent
 BONDNER = [sys.executable, "-m", "bondner", "--quiet"]
 WORK = ROOT / "out" / "benchmarks"
+CONLL_WITH_TEAMS = ROOT / "benchmarks" / "conll-teams.toml"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import msgspec
 
 import pipelines
-from benchmarks.common import WORK, percentages, publish
+from benchmarks.common import CONLL_WITH_TEAMS, WORK, percentages, publish
 from corpora import Score, Sentence, read_corpus, read_labels, score
 from gazetteers import TypeSet, WikidataOptions, build_gazetteer
 from gazetteers.store.keys import name_key
@@ -45,9 +45,11 @@ class Bench:
     def scores(self) -> None:
         politics = LabelOptions(sources=[self.slice], types=TypeSet.load("politics"))
         terms = LabelOptions(sources=[self.data / "terms" / "bc5cdr-typed.tsv"])
+        teams = replace(self.both, types=TypeSet.load(CONLL_WITH_TEAMS))
         runs = [
             ("conll03", "builtin", LabelOptions()),
             ("conll03", "slice + builtin", self.both),
+            ("conll03", "slice + builtin, and towns as teams", teams),
             ("wikigold", "slice + builtin", self.both),
             ("politics", "slice", politics),
             ("bc5cdr", "its term list", terms),
@@ -132,11 +134,10 @@ class Bench:
         yield "Head and first words", without(heads=(), first_words=()), nullcontext()
         yield "Given names, titles and surnames", without(person=False), nullcontext()
         yield "Demonyms", without(demonyms=False), nullcontext()
-        yield "Towns as teams", without(teams=False), nullcontext()
         yield (
             "The document's evidence",
             whole,
-            patch("kbmatch.revise.document.Context.apply", lambda _, s: s),
+            patch("kbmatch.revise.document.DocumentEvidence.apply", lambda _, s: s),
         )
         yield (
             "The corpus's evidence",

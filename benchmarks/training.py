@@ -75,7 +75,7 @@ def measure(
         "curve": [(e["step"], round(100 * e["f1"], 1)) for e in events if e["event"] == "dev"],
     }
     print(key, arguments.split, figures)
-    if arguments.split == "test":
+    if arguments.split == "test" and not setting:
         record("training", key, figures)
 
 
@@ -101,7 +101,9 @@ def write_table_and_curves() -> None:
             chart = curves.setdefault((dataset, name), {})
             chart[variant.removeprefix("ablation-")] = runs[0]["curve"]
     header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds", "Published F1"]
-    publish("quality.md", "training", header, rows)
+    publish("methods.md", "methods", header, [row for row in rows if row[1] in METHODS])
+    ablations = [row[1:6] for row in rows if row[1].startswith("ablation-")]
+    publish("methods.md", "ablations", header[1:6], ablations)
     for (dataset, name), series in curves.items():
         image = ROOT / "docs" / "images" / f"curves-{dataset}-{name}.svg"
         image.write_text(line_chart(f"Dev F1 on {dataset}", series) + "\n", "utf-8")

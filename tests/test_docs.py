@@ -1,0 +1,70 @@
+"""The docs' commands work as typed, and their links and flags exist."""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from pipelines.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def checkout(encoder):
+    """The examples, and tiny models under the names that the docs give."""
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copytree(encoder, "distilroberta-base")
+
+
+def test_the_tutorial_runs(checkout, bondner):
+    shown = ""
+    for block in code(ROOT / "docs" / "tutorial.md", "sh"):
+        for command in re.findall(r"cat .*?\nEND$|\S[^\n]*", block, re.DOTALL | re.MULTILINE):
+            if command.startswith("bondner "):
+                done = bondner(*shlex.split(command, comments=True)[1:])
+                assert done.code == 0, (command, done.err)
+                shown += done.out
+            else:
+                subprocess.run(command, shell=True, check=True)
+    assert "Q5119" in shown
+    assert "Lisbon [19:25]: labelled capital" in shown
+    assert os.path.exists("out/travel/model/bondner.json")
+
+
+def test_the_python_page_runs(checkout):
+    Path("page.py").write_text("\n".join(code(ROOT / "docs" / "python.md", "python")))
+    runpy.run_path("page.py")
+    assert os.path.exists("out/python/report.html")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_flags_exist(page):
+    for line in re.findall(r"^bondner (.*)", "".join(code(page, "sh")), re.MULTILINE):
+        command, words = get_command(app), shlex.split(line, comments=True)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if re.match("--?[a-z]", word)} <= flags, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        headings = (
+            re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+        )
+        assert not anchor or anchor in [re.sub(r"\W+", "-", text.lower()) for text in headings]
