@@ -8,7 +8,8 @@ TOOLS := .venv/.tools
 .PHONY: demo test lint setup
 
 demo: $(PRODUCT)
-	$(BIN)/bondner run examples/news.txt -o out/demo --encoder distilroberta-base --max-steps 120 --force
+	$(BIN)/bondner run examples/kitchen.txt --types "dish, ingredient, city" -o out/demo \
+	    --encoder distilroberta-base --force
 	$(BIN)/python examples/tag.py out/demo/model
 
 test: $(TOOLS)

@@ -1,69 +1,107 @@
-"""From raw words to a tagger with `bondner run`, scored beside its own labeller."""
+"""From raw words to a tagger with `bondner run`, scored beside its own labels."""
 
 import argparse
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-import pipelines
-from benchmarks.common import WORK, percentages, publish, record, results
-from gazetteers import TypeSet, WikidataOptions
-from kbmatch import LabelOptions
-from ner.model.folder import read_manifest
+from msgspec.structs import replace
 
-# Each run's data set, the files whose words it trains on, its sources and its type set.
-RUNS = {
-    "wikigold-endpoint": ("wikigold", ["train.gold"], ["wikidata", "builtin"], "conll"),
-    "conll03": ("conll03", ["train.gold"], ["slice", "builtin"], "conll"),
-    "politics": ("politics", ["train.gold", "dev"], ["slice"], "politics"),
+import bondner
+from benchmarks.common import CONLL_WITH_TEAMS, WORK, percentages, publish, record, results
+from bondner import EntityType, LabelOptions, Scores, Sentence, TypeSet
+
+
+@dataclass(frozen=True)
+class Task:
+    """`types` is a preset, or a file of the data's. `unscored` types are left out of the scores."""
+
+    dataset: str
+    types: str
+    sources: Sequence[str] = ("slice", "builtin")
+    unscored: Sequence[str] = ()
+    descriptions_alone: bool = False
+
+    def file(self, data: Path, part: str) -> Path:
+        return data / "benchmarks" / self.dataset / f"{part}.conll"
+
+    def corpus(self, data: Path) -> list[Path]:
+        """`run` reads only the words of a CoNLL file, never its tags."""
+        return [self.file(data, part) for part in ("train.gold", "dev")]
+
+    def options(self, data: Path) -> LabelOptions:
+        own = data / "types" / f"{self.types}.toml"
+        types = TypeSet.load(own if own.exists() else self.types)
+        if self.descriptions_alone:
+            types = TypeSet({n: EntityType(kind.description) for n, kind in types.types.items()})
+        dumps = (data / "wikidata" / f"{name}.nt.gz" for name in self.sources if name != "builtin")
+        return LabelOptions(
+            sources=[_gazetteer(list(dumps)), "builtin"][-len(self.sources) :], types=types
+        )
+
+    def score(self, gold: Iterable[Sentence], found: Iterable[Sentence]) -> Scores:
+        def scored(sentence: Sentence) -> Sentence:
+            spans = tuple(span for span in sentence.spans if span.label not in self.unscored)
+            return replace(sentence, spans=spans)
+
+        return bondner.score(zip(map(scored, gold), map(scored, found), strict=True))
+
+    def score_model(self, model: Path, gold: Path) -> dict[str, float]:
+        truth = list(bondner.read_labels(gold))
+        return percentages(self.score(truth, bondner.Tagger.load(model).tag(truth)))
+
+
+TASKS = {
+    "music": Task("music", "music", unscored=["misc"]),
+    "music-descriptions": Task("music", "music", ["builtin"], ["misc"], descriptions_alone=True),
+    "ai": Task("ai", "ai", unscored=["misc"]),
+    "politics": Task("politics", "politics"),
+    "mit-restaurant": Task("mit-restaurant", "mit-restaurant", ["builtin"]),
+    "ncbi-disease": Task(
+        "ncbi-disease", "biomedical", ["slice", "biomedical", "builtin"], ["Chemical"]
+    ),
+    "wikigold": Task("wikigold", "conll"),
+    "conll03": Task("conll03", "conll"),
+    "conll03-teams": Task("conll03", str(CONLL_WITH_TEAMS)),
 }
 
 
-def measure(name: str, data: Path, endpoint: str, split: str) -> None:
-    dataset, parts, sources, types = RUNS[name]
-    folder, work = data / "benchmarks" / dataset, WORK / "runs" / name
-    options = LabelOptions(
-        sources=[data / "wikidata" / "slice.nt.gz" if s == "slice" else s for s in sources],
-        types=TypeSet.load(types),
-        wikidata=WikidataOptions(endpoint, "benchmark on loopback", work / "cache.db"),
-    )
-    # `run` reads only the words of a CoNLL file, never its tags.
-    model = pipelines.run([folder / f"{part}.conll" for part in parts], work, options, force=True)
-    gold = folder / f"{split}.conll"
-    labelled, predicted = work / f"{split}-labelled.conll", work / f"{split}-predicted.conll"
-    pipelines.label(gold, labelled, options)
-    pipelines.predict(model, gold, predicted)
-    manifest = read_manifest(model)
+def _gazetteer(dumps: list[Path]) -> Path:
+    """One file, so that every extract's items find the slice's classes."""
+    path = WORK / f"{'+'.join(dump.name.partition('.')[0] for dump in dumps)}.db"
+    return path if path.exists() or not dumps else bondner.build_gazetteer(path, dumps)
+
+
+def measure(name: str, data: Path, split: str) -> None:
+    task, work = TASKS[name], WORK / "runs" / name
+    model = bondner.run(task.corpus(data), work, task.options(data), force=True)
+    truth, labels = map(bondner.read_labels, (task.corpus(data), work / "labels.jsonl"))
     figures = {
-        "labeller": percentages(pipelines.evaluate(gold, labelled)),
-        "tagger": percentages(pipelines.evaluate(gold, predicted)),
-        "steps": manifest.steps,
+        "labels": percentages(task.score(truth, labels)),
+        "tagger": task.score_model(model, task.file(data, split)),
     }
-    print(name, split, figures, f"{manifest.seconds / 60:.0f} min")
+    print(name, split, figures, flush=True)
     if split == "test":
         record("end_to_end", name, figures)
 
 
 def write_table() -> None:
+    measured = results("end_to_end")
     rows = [
-        [
-            RUNS[name][0],
-            " + ".join(RUNS[name][2]),
-            r["labeller"]["f1"],
-            *r["tagger"].values(),
-            r["steps"],
-        ]
-        for name, r in results("end_to_end").items()
+        [name, " + ".join(task.sources), r["labels"]["f1"], *r["tagger"].values()]
+        for name, task in TASKS.items()
+        if (r := measured.get(name))
     ]
-    header = ["Set", "Sources", "Labeller F1", "Tagger F1", "Precision", "Recall", "Steps"]
+    header = ["Task", "Sources", "Labels' F1", "Tagger's F1", "Precision", "Recall"]
     publish("quality.md", "end to end", header, rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="*", help=f"any of {', '.join(RUNS)}")
+    parser.add_argument("tasks", nargs="*", help=f"any of {', '.join(TASKS)}")
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--endpoint", default="http://127.0.0.1:7878/query")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     arguments = parser.parse_args()
-    for run in arguments.runs:
-        measure(run, arguments.data, arguments.endpoint, arguments.split)
+    for task_name in arguments.tasks:
+        measure(task_name, arguments.data, arguments.split)
     write_table()

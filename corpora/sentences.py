@@ -17,7 +17,10 @@ class Stretch(Protocol):
 
 
 class Span(Struct, frozen=True):
-    """An entity: the tokens `start` up to, but not including, `end`."""
+    """An entity: the tokens `start` up to, but not including, `end`.
+
+    `stand_ins` are other names of its type, which training puts in its place.
+    """
 
     start: int
     end: int
@@ -25,15 +28,17 @@ class Span(Struct, frozen=True):
     qid: str | None = None
     source: str | None = None
     score: float | None = None
+    stand_ins: tuple[str, ...] = ()
 
 
 class Undecided(Struct, frozen=True):
-    """Tokens that may be an entity, of one of `types` (empty: of any)."""
+    """Tokens that may be an entity, of one of `types` (empty: of any), with the chance `score`."""
 
     start: int
     end: int
     reason: str
     types: tuple[str, ...] = ()
+    score: float | None = None
 
 
 class Document(Struct, frozen=True):

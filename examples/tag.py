@@ -1,13 +1,11 @@
-"""Find the entities in a sentence that is not in the example corpus."""
+"""Find the entities in a sentence whose names are not in the example corpus."""
 
 import sys
 
 from bondner import Tagger
 
-SENTENCE = (
-    "On Tuesday, Ingrid Zabrowski of Halvorn Shipping Ltd flew from Tromsø to meet Peruvian buyers."
-)
+SENTENCE = "In Porto we ate enchiladas with marjoram and celery, and then flew to Nairobi."
 
 print(SENTENCE)
 for entity in Tagger.load(sys.argv[1]).entities(SENTENCE):
-    print(f"  {entity.label:5} {entity.text}  ({entity.score:.2f})")
+    print(f"  {entity.label:10} {entity.text}  ({entity.score:.2f})")

@@ -11,7 +11,7 @@ from gazetteers.store import Item, Source
 from gazetteers.typesets import EntityType, TypeSet
 
 if TYPE_CHECKING:
-    from gazetteers.sources.wikidata.search import search_wikidata
+    from gazetteers.sources.wikidata.search import sample_members, search_wikidata
 
 __all__ = [
     "Contents",
@@ -26,4 +26,6 @@ __all__ = [
     "search_wikidata",
 ]
 
-__getattr__ = lazy_names(__name__, search_wikidata="sources.wikidata.search")
+__getattr__ = lazy_names(
+    __name__, sample_members="sources.wikidata.search", search_wikidata="sources.wikidata.search"
+)

@@ -1,7 +1,7 @@
 """The sources of a labelling run, opened in order under one type set."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,18 +14,20 @@ from gazetteers.lookup.coverage import own_types, usable_layers
 from gazetteers.lookup.lexicon import Lexicon, has_names_for_anywhere
 from gazetteers.sources.builtin import builtin_path
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
+from gazetteers.sources.termlists import EXAMPLES, example_terms
 from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.sources.wikidata.spellings import spellings
 from gazetteers.store.database import FORMAT_VERSION, Store
 from gazetteers.store.layers import Layer
 from gazetteers.store.locations import cache_folder
-from gazetteers.store.rows import OCCUPATION
+from gazetteers.store.rows import OCCUPATION, Name, NameKind
 from gazetteers.typesets import DEFAULT, TypeSet
 
 if TYPE_CHECKING:
     from gazetteers.sources.wikidata.cache import WikidataCache
 
 _SPELLINGS_AT_ONCE = 100_000
+_NAMES_A_KEY = 100
 
 
 def types_for(sources: Sequence[StrPath], chosen: TypeSet | None) -> TypeSet:
@@ -51,6 +53,8 @@ class Knowledge:
         self.cache: WikidataCache | None = None
         self.layers: list[Layer] = []
         self._language, self._options, self._scratch = language, options, scratch
+        if examples := list(example_terms(self.types)):
+            self.layers.append(self._listed(SourceSpec("terms", EXAMPLES), examples))
         for spec in dict.fromkeys([*own_term_lists(self.types), *specs]):
             for layer in self._open(spec):
                 self.layers.append(layer)
@@ -61,6 +65,11 @@ class Knowledge:
     def close(self) -> None:
         if self.cache:
             self.cache.store.close()
+
+    @property
+    def listed_types(self) -> frozenset[str]:
+        lists = (layer.source for layer in self.layers if layer.source.name != EXAMPLES)
+        return frozenset(self.types.own_name(name) for own in lists for name in own.term_types)
 
     def list_anywhere_types(self) -> None:
         """Names that match anywhere cannot be asked for by candidate, so all are fetched."""
@@ -81,6 +90,20 @@ class Knowledge:
             with closing(Store(layer.path)) as store:
                 keys.update(Lexicon(layer, self.types, store).anywhere_keys(may_occur))
         return keys
+
+    def sample_names(self, near: Collection[str]) -> dict[str, set[str]]:
+        """Give names of each type, from after these keys: a large gazetteer cannot be scanned."""
+        found: dict[str, set[str]] = {name: set() for name in self.types.types}
+        # What the cache happens to hold must not change the result.
+        for layer in (layer for layer in self.layers if not layer.live):
+            with closing(Store(layer.path)) as store:
+                rows = {
+                    n for key in near for n in store.names_from(key, layer.source, _NAMES_A_KEY)
+                }
+                main = [name for name in rows if name.kind in (NameKind.LABEL, NameKind.TERM)]
+                for _, sense in Lexicon(layer, self.types, store).senses_of(main):
+                    found.get(sense.type or "", set()).add(sense.name)
+        return found
 
     def ask_wikidata(self, batches: Iterable[Iterable[str]]) -> dict[str, int]:
         """Fill the cache, if it is a source, with these names. Give its counts of spellings."""
@@ -104,16 +127,19 @@ class Knowledge:
             self.cache = WikidataCache(self._options, self._language)
             return [self.cache.layer]
         if spec.kind == "terms":
-            with closing(Store(self._scratch / "terms.db", writable=True)) as store:
-                with store.transaction():
-                    source = add_term_list(store, spec, spec.terms(self.types))
-                return [Layer(store.path, source, (source.id,))]
+            return [self._listed(spec, spec.terms(self.types))]
         if spec.kind == "dump":
             path = self._built_once(spec)
         else:
             path = builtin_path() if spec.kind == "builtin" else Path(spec.location)
         with closing(Store(path)) as store:
             return usable_layers(store, self.types, self._language)
+
+    def _listed(self, spec: SourceSpec, terms: Iterable[Name]) -> Layer:
+        with closing(Store(self._scratch / "terms.db", writable=True)) as store:
+            with store.transaction():
+                source = add_term_list(store, spec, terms)
+            return Layer(store.path, source, (source.id,))
 
     def _built_once(self, dump: SourceSpec) -> Path:
         # Without extra properties, one build of the whole dump serves every type set.

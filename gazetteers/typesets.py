@@ -19,6 +19,11 @@ DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))
 
 _PERSON_TYPES = ("per", "person")
+_USUAL_NAMES = {
+    **dict.fromkeys((*_PERSON_TYPES, "people"), "PER"),
+    **dict.fromkeys(("org", "organisation", "organization"), "ORG"),
+    **dict.fromkeys(("loc", "location", "place"), "LOC"),
+}
 
 
 class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -40,10 +45,21 @@ class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     demonyms: bool = False
     teams: bool = False
     extends: str | None = None
+    examples: tuple[str, ...] = ()
 
     @property
     def selects_items(self) -> bool:
         return bool(self.instance_of or self.subclass_of or self.where)
+
+    @property
+    def is_described(self) -> bool:
+        return bool(self.description or self.examples)
+
+    @property
+    def has_rules(self) -> bool:
+        """Say whether anything but a description and examples finds its names."""
+        words = self.terms or self.heads or self.first_words or self.titles or self.patterns
+        return bool(self.selects_items or words or self.person or self.demonyms)
 
     @property
     def classes(self) -> list[str]:
@@ -65,17 +81,35 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def load(cls, name: StrPath) -> "TypeSet":
-        """Read a TOML file, or a preset by its name."""
+        """Read a TOML file, a preset by its name, or types' names with commas between them."""
+        if re.fullmatch(r"[^./\\]*,[^./\\]*", str(name)) and not Path(name).is_file():
+            return cls.named(str(name).split(","))
         path = Path(name) if Path(name).is_file() else PRESETS / f"{str(name).lower()}.toml"
         if not path.is_file():
             presets = ", ".join(sorted(preset.stem for preset in PRESETS.glob("*.toml")))
-            raise BondnerError(f"the type set {name} is neither a file nor a preset ({presets})")
+            raise BondnerError(
+                f"the type set {name} is neither a file nor a preset ({presets}). "
+                'Types\' names need a comma: "dish, cuisine", or "dish,"'
+            )
         toml = TomlFile.read(path)
         content = toml.convert(toml.data, _File)
         if not content.types:
             raise toml.error("no type is defined; add a table such as [types.drug]", "")
         types = {name: _read_type(toml, name, table) for name, table in content.types.items()}
         return cls(types, content.exhaustive, str(path))
+
+    @classmethod
+    def named(cls, names: Iterable[str]) -> "TypeSet":
+        """Make types that have only their names to go by, unless a preset has the like."""
+        types, usual = {}, cls.load(DEFAULT).types
+        for words in filter(None, map(str.split, names)):
+            name, like = "_".join(words), _USUAL_NAMES.get(" ".join(words).lower())
+            if fault := _definition_fault(name):
+                raise BondnerError(fault)
+            types[name] = usual[like] if like else EntityType(description=" ".join(words))
+        if not types:
+            raise BondnerError('no type is named; write for example "dish, cuisine"')
+        return cls(types)
 
     @property
     def properties(self) -> set[int]:
@@ -105,9 +139,13 @@ def type_name_fault(name: str) -> str | None:
     return None
 
 
+def _definition_fault(name: str) -> str | None:
+    return "O means no entity; it is no type" if name == BLOCK else type_name_fault(name)
+
+
 def _read_type(toml: TomlFile, name: str, fields: dict[str, Any]) -> EntityType:
     table = f"types.{name}"
-    if fault := type_name_fault(name) or (name == BLOCK and "O means no entity; it is no type"):
+    if fault := _definition_fault(name):
         raise toml.error(fault, name)
     kind = toml.convert(fields, EntityType, table)
     if kind.extends is not None:

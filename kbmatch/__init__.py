@@ -3,5 +3,6 @@
 from kbmatch.explanation import Explanation
 from kbmatch.labeller import Labeller, LabelOptions, Summary
 from kbmatch.mentions import Step
+from kbmatch.revise.advice import Adviser, AdviserMaker, Brief
 
 __all__ = ["Explanation", "LabelOptions", "Labeller", "Summary"]

@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, Self
 
 from corpora import BondnerError, Document, Passage, Sentence
 from corpora.io import StrPath, scratch_folder
-from corpora.runtime import Engine, Processes, progress
+from corpora.runtime import Engine, Processes, log, progress
 from gazetteers import Knowledge, TypeSet, WikidataOptions
 from gazetteers.sources import read_term_lines
 from kbmatch.candidates.names import Finder
 from kbmatch.explanation import Explanation, explanations
 from kbmatch.resolve.matcher import MatchingPass
 from kbmatch.resolve.rules import RULES
-from kbmatch.revise.advice import Adviser
+from kbmatch.revise.advice import AdviserMaker, Brief
+from kbmatch.revise.stand_ins import StandIns
 from kbmatch.steps import SENTENCE_STEPS, run_steps
 from kbmatch.text.language import language_of
 from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
@@ -62,8 +64,9 @@ class Summary:
 class Labeller:
     """Opens the sources once, and labels any number of corpora. Use it in a `with` block."""
 
-    def __init__(self, options: LabelOptions | None = None, adviser: Adviser | None = None) -> None:
-        self._adviser = adviser
+    def __init__(
+        self, options: LabelOptions | None = None, adviser: AdviserMaker | None = None
+    ) -> None:
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
@@ -74,6 +77,8 @@ class Labeller:
                 options.sources, options.types, options.language, options.wikidata, scratch
             )
             opened.callback(self._knowledge.close)
+            brief = Brief(self._knowledge.types, self._knowledge.listed_types, options.language)
+            self._adviser = opened.enter_context(adviser(brief)) if adviser else None
             self._opened = opened.pop_all()
         self.types = self._knowledge.types
         self.summary = Summary(spans=Counter(dict.fromkeys(self.types.types, 0)))
@@ -94,12 +99,14 @@ class Labeller:
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:
             plan = self._prepare(passages, spool, engine)
+            sample = (sentence for chunk in islice(spool, 1) for sentence in chunk.sentences)
+            stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
             with progress("Labelling", "words", spool.words) as advance:
                 for settled in run_steps(spool, plan, self._adviser, engine):
                     sentence = settled.labelled(plan.language, self.types.exhaustive)
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
-                    yield sentence
+                    yield stand_ins.added_to(sentence) if stand_ins else sentence
 
     def explain(self, text: str) -> list[Explanation]:
         """Say for each candidate in a text what the sources know, and what was decided."""
@@ -135,9 +142,20 @@ class Labeller:
         options = self._options
         usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
         if (options.candidates or usual) == "shape":
+            if self._adviser and not options.candidates:
+                return self._model_for_adviser()
             return None
         name = options.spacy_model or usual_model(options.language)
         return find_model(name, offline=options.wikidata.offline)
+
+    def _model_for_adviser(self) -> str | None:
+        """An adviser finds noun phrases by their tags, but can do without."""
+        try:
+            offline = self._options.wikidata.offline
+            return find_model(usual_model(self._options.language), offline=offline)
+        except BondnerError:
+            log.warning("There is no spaCy tagger for this language; going by shape alone.")
+            return None
 
     def _has_names_for_candidates(self) -> bool:
         has_items = any(not layer.source.term_types for layer in self._knowledge.layers)

@@ -58,12 +58,19 @@ class Reason(Enum):
     SAME_NAME = "same name nearby"
     SHORT_FORM = "first word of a full name"
 
+    GUESSED = "guessed"
+    UNSURE_OF_TYPE = "the guesser is unsure of its type"
+    MAY_BE_NOTHING = "the guesser is unsure that it is an entity"
+    NONE_OF_THESE = "the guesser finds it of no wanted type"
+    BEYOND_BUDGET = "too rare for the guesser's budget"
+
 
 class Mention(Struct, frozen=True):
     """`types` holds the label, or for an undecided mention the types that it might have.
 
     `source` names a gazetteer or list, and `clue` is the word on which a rule acted. `score` is
-    how far a label is to be trusted. A mention that `is_final` is not revised by the document.
+    how far a label is to be trusted, or a doubt's chance of being an entity. A
+    mention that `is_final` is not revised by the document.
     """
 
     start: int
@@ -129,7 +136,8 @@ class Settled(NamedTuple):
         doubts = []
         for m in self.mentions:
             if m.outcome is Outcome.UNDECIDED:
-                doubts.append(Undecided(m.start, m.end, m.why, m.types))
+                chance = m.score if m.score < 1 else None
+                doubts.append(Undecided(m.start, m.end, m.why, m.types, chance))
             elif m.outcome is not Outcome.REJECTED:
                 kept = spans if m.outcome is Outcome.LABELLED else suspect
                 kept.append(Span(m.start, m.end, m.types[0], m.qid, m.source, m.score))

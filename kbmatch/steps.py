@@ -1,6 +1,6 @@
 """How a label is decided: every step, in order.
 
-The user's own word (lists and blocks) stands. Gazetteers, rules, the document and an adviser are
+The user's own word (lists and blocks) stands. Gazetteers, rules, the document and the guesser are
 evidence, and a later step may revise an earlier one. What none of them settles stays undecided.
 """
 

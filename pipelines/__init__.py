@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 from corpora.runtime import lazy_names
 
 if TYPE_CHECKING:
+    from pipelines.drafting import draft_types
     from pipelines.evaluation import evaluate
     from pipelines.files import Output, convert
     from pipelines.gazetteer_export import export_gazetteer
-    from pipelines.labelling import label
+    from pipelines.guessing import GuesserOptions
+    from pipelines.labelling import explain, label
     from pipelines.prediction import predict
     from pipelines.report.page import write_report
     from pipelines.running import run
@@ -16,10 +18,13 @@ if TYPE_CHECKING:
     from pipelines.training import train
 
 __all__ = [
+    "GuesserOptions",
     "Output",
     "Suggestion",
     "convert",
+    "draft_types",
     "evaluate",
+    "explain",
     "export_gazetteer",
     "label",
     "predict",
@@ -31,10 +36,13 @@ __all__ = [
 
 __getattr__ = lazy_names(
     __name__,
+    GuesserOptions="guessing",
     Output="files",
     Suggestion="suggestions",
     convert="files",
+    draft_types="drafting",
     evaluate="evaluation",
+    explain="labelling",
     export_gazetteer="gazetteer_export",
     label="labelling",
     predict="prediction",

@@ -4,9 +4,10 @@ from corpora import Paths, ReadOptions, corpus_files, path_list
 from corpora.io import StrPath
 from corpora.runtime import log
 from gazetteers.sources import SourceSpec, own_term_lists
-from kbmatch import Labeller, LabelOptions, Summary
+from kbmatch import Explanation, LabelOptions, Summary
 from pipelines.cluster import RayEngine
 from pipelines.files import Output, as_output, passages_in
+from pipelines.guessing import GuesserOptions, open_labeller
 
 
 def label(
@@ -16,16 +17,25 @@ def label(
     *,
     reading: ReadOptions | None = None,
     ray: str | None = None,
+    guesser: GuesserOptions | None = None,
 ) -> Summary:
     """Label a corpus from gazetteers, on this machine or on the Ray cluster at `ray`."""
     options, output, corpus = options or LabelOptions(), as_output(output), path_list(corpus)
     files = corpus_files(corpus)
     output.guard([*corpus, *knowledge_files(options)])
-    with Labeller(options) as labeller:
+    with open_labeller(options, guesser) as labeller:
         engine = RayEngine(ray) if ray else None
         output.write(labeller.label(passages_in(files, reading), engine))
     _log_summary(labeller.summary, "wikidata" in options.sources)
     return labeller.summary
+
+
+def explain(
+    text: str, options: LabelOptions | None = None, *, guesser: GuesserOptions | None = None
+) -> list[Explanation]:
+    """Say for each candidate in a text what was decided, by which step, and why."""
+    with open_labeller(options or LabelOptions(), guesser) as labeller:
+        return labeller.explain(text)
 
 
 def sources_of(options: LabelOptions) -> list[SourceSpec]:
@@ -54,4 +64,7 @@ def _log_summary(summary: Summary, used_cache: bool) -> None:
             "Suspect terms left unlabelled: %s; the report names them.", f"{summary.suspect:,}"
         )
     if summary.words and (unmatched := [name for name, n in summary.spans.items() if not n]):
-        log.warning("Nothing matched the type %s.", ", ".join(unmatched))
+        log.warning(
+            "Nothing matched the type %s. A description, examples or a term list would help.",
+            ", ".join(unmatched),
+        )

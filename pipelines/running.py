@@ -1,5 +1,6 @@
 """The whole pipeline in one folder. A rerun skips what is finished and unchanged."""
 
+import dataclasses
 import filecmp
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from kbmatch import LabelOptions
 from ner import TrainingConfig
 from ner.model import CHECKPOINT_FILE, guard_model_folder, is_finished
 from pipelines.files import Output
+from pipelines.guessing import GuesserOptions
 from pipelines.labelling import knowledge_files, label
 from pipelines.report.page import write_report
 from pipelines.stamps import Stamps, cache_fingerprint, fingerprint, labelling_fingerprint
@@ -38,6 +40,7 @@ def run(
     device: str = "auto",
     force: bool = False,
     reading: ReadOptions | None = None,
+    guesser: GuesserOptions | None = None,
 ) -> Path:
     """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder."""
     options, folder = options or LabelOptions(), Path(output)
@@ -50,7 +53,7 @@ def run(
     steps.guard([*corpus, *dev, *knowledge_files(options)])
     with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
         stamps = Stamps(steps.state)
-        steps.label(files, reading, stamps)
+        steps.label(files, reading, guesser or GuesserOptions(device=device), stamps)
         steps.train(config, dev_files, device, stamps)
         write_report(steps.labels, steps.report, model=steps.model)
     log.info("The tagger is in %s, and the report in %s.", steps.model, steps.report)
@@ -70,18 +73,25 @@ class _Run:
         guard_output(self.state, Content.RUN_STATE, inputs)
         guard_model_folder(self.model, inputs, force=True)
 
-    def label(self, files: list[StrPath], reading: ReadOptions | None, stamps: Stamps) -> None:
+    def label(
+        self,
+        files: list[StrPath],
+        reading: ReadOptions | None,
+        guesser: GuesserOptions,
+        stamps: Stamps,
+    ) -> None:
         options = self._options
-        inputs = labelling_fingerprint(files, options, reading)
+        inputs = labelling_fingerprint(files, options, reading, guesser)
+        guesser = dataclasses.replace(guesser, guesser=guesser.guesser or "auto")
         if not self.labels.exists() or stamps["labels"] != inputs:
             guard_model_folder(self.model, (), force=self._force)
             stamps["labels"] = None
-            label(files, self.labels, options, reading=reading)
+            label(files, self.labels, options, reading=reading, guesser=guesser)
             stamps["labels"] = inputs
         elif stamps["cache"] != cache_fingerprint(options):
             log.info("The Wikidata cache has changed; labelling again.")
             with replacing(self.labels) as fresh:
-                label(files, Output(fresh, "jsonl"), options, reading=reading)
+                label(files, Output(fresh, "jsonl"), options, reading=reading, guesser=guesser)
                 if not filecmp.cmp(fresh, self.labels, shallow=False):
                     guard_model_folder(self.model, (), force=self._force)
         else:

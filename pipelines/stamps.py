@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -14,9 +15,13 @@ from corpora import ReadOptions
 from corpora.io import STANDARD_INPUT, StrPath, text_output
 from gazetteers.store import cache_state
 from kbmatch import LabelOptions
+from pipelines.guessing import GuesserOptions
 from pipelines.labelling import sources_of
 
 Stamp = Literal["labels", "cache", "training", "model"]
+
+# Settings that format 1 lacked count only once they are set, so its runs stay up to date.
+_UNSET_NEW_FIELDS = re.compile(r", examples=\(\)")
 
 
 class Stamps:
@@ -38,7 +43,10 @@ class Stamps:
 
 
 def labelling_fingerprint(
-    files: Iterable[StrPath], options: LabelOptions, reading: ReadOptions | None
+    files: Iterable[StrPath],
+    options: LabelOptions,
+    reading: ReadOptions | None,
+    guesser: GuesserOptions,
 ) -> str:
     sources = [
         fingerprint([spec.location], spec.type) if spec.kind == "terms" else spec.fingerprint()
@@ -52,7 +60,8 @@ def labelling_fingerprint(
         sources=sources,
         undecided=(),
     )
-    return fingerprint(files, settings, reading)
+    guesser = dataclasses.replace(guesser, device="auto")
+    return fingerprint(files, settings, reading, *[guesser][: guesser != GuesserOptions()])
 
 
 def cache_fingerprint(options: LabelOptions) -> str | None:
@@ -63,7 +72,7 @@ def cache_fingerprint(options: LabelOptions) -> str | None:
 
 
 def fingerprint(files: Iterable[StrPath], *settings: object) -> str:
-    digest = hashlib.sha256(repr(settings).encode())
+    digest = hashlib.sha256(_UNSET_NEW_FIELDS.sub("", repr(settings)).encode())
     for path in files:
         # A pipe can be read only once, so it never counts as unchanged.
         if str(path) == STANDARD_INPUT or not Path(path).is_file():

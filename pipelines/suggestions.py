@@ -19,9 +19,10 @@ from corpora.formats import tsv_line
 from corpora.io import StrPath, text_output
 from corpora.runtime import log
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
-from kbmatch import Labeller, LabelOptions, Step
+from kbmatch import LabelOptions, Step
 from ner import Tagger
 from pipelines.files import passages_in
+from pipelines.guessing import GuesserOptions, open_labeller
 from pipelines.labelling import knowledge_files
 
 _CONFIDENT = 0.8
@@ -60,13 +61,14 @@ def suggest(
     limit: int = 200,
     device: str = "auto",
     reading: ReadOptions | None = None,
+    guesser: GuesserOptions | None = None,
 ) -> list[Suggestion]:
     """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind."""
     options, corpus = options or LabelOptions(), path_list(corpus)
     files = corpus_files(corpus)
     guard_output(output, Content.TERMS, [*corpus, *knowledge_files(options)])
     tagger = Tagger.load(model, device)
-    with Labeller(options) as labeller:
+    with open_labeller(options, guesser) as labeller:
         labelled, untagged = tee(labeller.label(passages_in(files, reading)))
         new, known = _gather(zip(labelled, tagger.tag(untagged), strict=True))
     additions = [s for s in _ranked(v for k, v in new.items() if k not in known) if s.type != BLOCK]
@@ -95,7 +97,7 @@ def _gather(
                 is_confident = (span.score or 0) >= _CONFIDENT
                 _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
         for span in labelled.spans:
-            if span.source not in (Step.RULE.value, Step.DOCUMENT.value):
+            if span.source not in (Step.RULE.value, Step.DOCUMENT.value, Step.GUESSER.value):
                 evidence = _note(known, labelled, span)
                 evidence.votes[BLOCK] += not _overlaps(span, tagged)
                 evidence.types.add(span.label)

@@ -11,6 +11,7 @@ from corpora import Document
 from gazetteers import WikidataOptions
 from kbmatch import Labeller, LabelOptions
 from tests.support import facts, toy
+from tests.support.oracles import save_embedder, save_masked_model
 from tests.support.servers import SparqlServer
 
 # Set before torch is imported: only runs with as many threads give the same weights.
@@ -141,3 +142,10 @@ def model(encoder, tmp_path_factory):
 @pytest.fixture(scope="session")
 def roberta(tmp_path_factory):
     return toy.save_encoder(tmp_path_factory.mktemp("roberta"), "roberta")
+
+
+@pytest.fixture(scope="session")
+def oracles(tmp_path_factory):
+    """A masked language model and a sentence encoder."""
+    savers = {"masked": save_masked_model, "embedder": save_embedder}
+    return [save(tmp_path_factory.mktemp(name)) for name, save in savers.items()]

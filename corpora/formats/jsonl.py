@@ -45,5 +45,7 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
 
 def _in_characters(sentence: Sentence, span: Span | Undecided) -> dict[str, object]:
     fields = {k: v for k, v in msgspec.structs.asdict(span).items() if v is not None}
+    if not fields.get("stand_ins"):
+        fields.pop("stand_ins", None)
     fields["start"], fields["end"] = sentence.characters(span)
     return fields

@@ -2,4 +2,4 @@
 
 from corpora.text.segmenting import chunks, segment
 from corpora.text.spelling import plain
-from corpora.text.tokens import LANGUAGE_CODE
+from corpora.text.tokens import LANGUAGE_CODE, token_bounds

@@ -2,4 +2,5 @@
 
 from gazetteers.lookup.gazetteer import Entry, entry_of
 from gazetteers.lookup.lexicon import Lexicon, Sense
+from gazetteers.lookup.members import Members
 from gazetteers.lookup.taxonomy import Role

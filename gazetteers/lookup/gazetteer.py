@@ -12,6 +12,7 @@ from corpora.io import StrPath
 from corpora.runtime import batched
 from gazetteers.lookup.coverage import stored_types
 from gazetteers.lookup.lexicon import Lexicon, Sense
+from gazetteers.lookup.members import Members, members_of
 from gazetteers.lookup.taxonomy import Role
 from gazetteers.store.database import Source, Store
 from gazetteers.store.keys import name_key, pieces
@@ -114,6 +115,9 @@ class Gazetteer:
         ids = list(dict.fromkeys(item for _, item in sorted(hits)))[:limit]
         classes = self.classes(ids)
         return [classes[item] for item in ids]
+
+    def members(self, class_id: int, most: int) -> Members:
+        return members_of(self._store, class_id, most)
 
     def _typed_senses(self) -> Iterator[tuple[Name, Sense, str]]:
         def of(lexicon: Lexicon) -> Iterator[tuple[Name, Sense, str]]:

@@ -14,6 +14,8 @@ from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, tidy
 from gazetteers.store.rows import BLOCK, Name, NameKind
 from gazetteers.typesets import TypeSet, type_name_fault
 
+EXAMPLES = "examples"
+"""The source of the names that a type set gives as its examples."""
 _TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
 _TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
 _USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
@@ -32,6 +34,12 @@ def read_term_lines(path: StrPath, type_name: str) -> Iterator[Name]:
     for line, text in enumerate(read_lines(path), 1):
         if tidy(text) and not text.startswith("# "):
             yield _term(path, line, text, type_name)
+
+
+def example_terms(types: TypeSet) -> Iterator[Name]:
+    for type_name, kind in types.types.items():
+        for example in filter(tidy, kind.examples):
+            yield _term(types.path or EXAMPLES, None, example, type_name)
 
 
 def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
@@ -57,7 +65,7 @@ def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
         yield _term(path, line, unguarded(term), kind)
 
 
-def _term(path: StrPath, line: int, text: str, type_name: str) -> Name:
+def _term(path: StrPath, line: int | None, text: str, type_name: str) -> Name:
     if len(text) > MAX_NAME_CHARACTERS:
         cause = f"the term is longer than the limit of {MAX_NAME_CHARACTERS:,} characters"
         raise input_error(display_name(path), line, cause)

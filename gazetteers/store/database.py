@@ -161,6 +161,11 @@ class Store:
         sql = "SELECT key, name, item, kind, type FROM names WHERE source = ? ORDER BY key"
         return map(Name._make, self.query(sql, source.id))
 
+    def names_from(self, key: str, source: Source, most: int) -> list[Name]:
+        sql = """SELECT key, name, item, kind, type FROM names
+            WHERE key >= ? AND +source = ? ORDER BY key LIMIT ?"""
+        return list(map(Name._make, self.query(sql, key, source.id, most)))
+
     def facts(
         self, items: Collection[int], sources: Sequence[int]
     ) -> dict[int, set[tuple[int, int]]]:

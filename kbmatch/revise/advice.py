@@ -1,13 +1,25 @@
 """Evidence that comes from outside the labeller, such as a model's, on the driver."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Protocol
 
 from corpora.runtime import batched
+from gazetteers import TypeSet
 from kbmatch.mentions import Mention, Settled
 from kbmatch.text.spool import DiskList
 
 _SENTENCES_A_BATCH = 512
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What an adviser is told. `listed` are the types that the user's term lists bring."""
+
+    types: TypeSet
+    listed: frozenset[str]
+    language: str
 
 
 class Adviser(Protocol):
@@ -16,6 +28,9 @@ class Adviser(Protocol):
 
     def propose(self, batch: list[Settled]) -> list[list[Mention]]:
         """Give each sentence's new mentions, which replace those that they overlap."""
+
+
+AdviserMaker = Callable[[Brief], AbstractContextManager[Adviser | None]]
 
 
 def advised(settled: Iterable[Settled], adviser: Adviser) -> Iterator[Settled]:

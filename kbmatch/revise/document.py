@@ -62,7 +62,7 @@ class DocumentEvidence:
             kind = Reason.TEAM if mention.reason is Reason.TEAM else Reason.SAME_NAME
             yield name_key(" ".join(name)), kind, label
             opening, short, closing = [*tokens[mention.end : mention.end + 3], "", "", ""][:3]
-            if (opening, closing) == ("(", ")") and _abbreviates(short, name):
+            if (opening, closing) == ("(", ")") and abbreviates(short, name):
                 yield name_key(short), Reason.ABBREVIATION, label
 
     def _revised(self, settled: Settled, clues: _Clues) -> Settled:
@@ -92,7 +92,7 @@ def _best_reading(mention: Mention, clues: Collection[tuple[Reason, str]]) -> Me
     return None
 
 
-def _abbreviates(short: str, name: tuple[str, ...]) -> bool:
+def abbreviates(short: str, name: tuple[str, ...]) -> bool:
     """The letters of an abbreviation come in order in the name, the first at its start."""
     letters = [letter for letter in short.lower() if letter.isalpha()]
     full = " ".join(name).lower()

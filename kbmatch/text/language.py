@@ -24,6 +24,12 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     titles: frozenset[str] = frozenset()
     titles_in_names: frozenset[str] = frozenset()
     title_modifiers: frozenset[str] = frozenset()
+    conjunctions: frozenset[str] = frozenset()
+    binders: frozenset[str] = frozenset()
+    in_titles: frozenset[str] = frozenset()
+    rivals: tuple[str, ...] = ()
+    background: tuple[str, ...] = ()
+    prompts: dict[str, str] = {}
 
 
 @cache

@@ -14,14 +14,14 @@ NOT_NOMINAL = PARTICIPLE + OTHER
 _BY_FINE_TAG = {"NNP": PROPER, "NNPS": PROPER, "JJ": ADJECTIVE, "NN": NOUN, "NNS": NOUN}
 _BY_FINE_TAG |= {"VBG": PARTICIPLE, "VBN": PARTICIPLE}
 _BY_COARSE_TAG = {"PROPN": PROPER, "ADJ": ADJECTIVE, "NOUN": NOUN}
-_UNUSED = ("parser", "ner", "lemmatizer", "senter")
+_UNUSED = ("parser", "lemmatizer", "senter")
 
 
 class PosTagger:
     """Gives a letter for each token's part of speech. With no model, every token is UNTAGGED."""
 
     def __init__(self, model: str | None) -> None:
-        self._nlp: Any = _load(model) if model else None
+        self._nlp: Any = _load_tagger(model) if model else None
         self._letter = cache(self._find_letter)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[str]:
@@ -44,16 +44,39 @@ class PosTagger:
         return (_BY_COARSE_TAG if coarse else _BY_FINE_TAG).get(name, OTHER)
 
 
-def _load(model: str) -> Any:
+class NameSpotter:
+    """Gives the borders of the names that spaCy's own recogniser finds, if there is a model."""
+
+    def __init__(self, model: str | None) -> None:
+        self._model = model
+
+    def spot(self, sentences: Sequence[Sequence[str]]) -> list[list[tuple[int, int]]]:
+        if not self._model or not sentences:
+            return [[] for _ in sentences]
+        from spacy.tokens import Doc
+
+        nlp = _load(self._model, "tagger", "morphologizer", "attribute_ruler")
+        distinct = list(dict.fromkeys(map(tuple, sentences)))
+        docs = nlp.pipe(Doc(nlp.vocab, words=list(map(_readable, own))) for own in distinct)
+        names = ([(name.start, name.end) for name in doc.ents] for doc in docs)
+        found = dict(zip(distinct, names, strict=True))
+        return [found[tuple(tokens)] for tokens in sentences]
+
+
+def _load(model: str, *unused: str) -> Any:
     import spacy
     from thinc.api import use_ops
 
     try:
         # NumPy multiplies matrices over twice as fast as the BLIS that spaCy brings.
         with use_ops("numpy", use_blis=False):
-            nlp = spacy.load(model, exclude=_UNUSED)
+            return spacy.load(model, exclude=[*_UNUSED, *unused])
     except (OSError, ValueError, ImportError, AttributeError) as error:
         raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
+
+
+def _load_tagger(model: str) -> Any:
+    nlp = _load(model, "ner")
     if not {"tagger", "morphologizer"} & set(nlp.pipe_names):
         raise BondnerError(f"the spaCy model {model} has no tagger; pass --candidates shape")
     if nlp.lang == "en" and "attribute_ruler" in nlp.pipe_names:

@@ -23,6 +23,7 @@ _HEAD, _END, _TYPE, _OPENS, _DOUBT, _TOUCHES, _SPELLING, _DISTRUST = range(_COLU
 # Other tools give the model no lead-in, so it must also learn to do without.
 _WITHOUT_LEAD_IN_EVERY = 5
 _DISTRUST_STEPS = 10_000
+_SCORES_KEPT = 100_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Dataset:
         self.span_counts = Counter[str]()
         self.labelled_word_count = 0
         self.undecided_count = 0
+        self.doubt_scores = array("f")
         self.touching_count = 0
         self.sentence_count = 0
         self.language: str | None = None
@@ -139,6 +141,8 @@ class Dataset:
             words[doubt.start : doubt.end, _DOUBT] = number
             words[doubt.start, _OPENS] = 1
             self.undecided_count += 1
+            if doubt.score is not None and len(self.doubt_scores) < _SCORES_KEPT:
+                self.doubt_scores.append(min(max(doubt.score, 0.01), 1))
         for span in sentence.spans:
             number = self._types.setdefault(span.label, len(self._types) + 1)
             words[span.start : span.end, _TYPE:_TOUCHES] = number, 0, 0

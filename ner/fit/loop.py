@@ -108,7 +108,7 @@ class Loop:
         words = job.data.words(windows)
         own = self._share(windows)
         teacher = torch.zeros(len(words.tags), len(job.data.tags))
-        with job.accelerator.autocast():
+        with self.student.autocast():
             encoded = [job.data.window(index) for index in own]
             network = torch_network(self.student.model)
             scores = log_probabilities(network, encoded, job.vocabulary.pad_id)
@@ -180,7 +180,8 @@ class Loop:
         counts = zip(self._job.data.tags.types, by_type, strict=True)
         if unlearnt := [name for name, count in counts if not count]:
             log.warning(
-                "Stage I learnt nothing of %s. Add labels of each, or train for more steps.",
+                "Stage I learnt nothing of %s. Give each more to learn from: a fuller description, "
+                "examples, a term list, more text that mentions it, or a few gold sentences.",
                 ", ".join(unlearnt),
             )
 

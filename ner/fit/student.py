@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -19,6 +20,7 @@ from ner.fit.schedule import Phase, rate_factor
 from ner.methods import Method
 from ner.methods.targets import Targets
 from ner.model import encoder
+from ner.model.devices import choose_device, has_fast_bfloat16
 from ner.settings import Regulariser
 
 _MAX_GRADIENT_NORM = 1.0
@@ -28,7 +30,7 @@ _RATE_TIMES_WIDTH = 5e-5 * 768
 
 
 def start_accelerator(device_name: str) -> Accelerator:
-    device = encoder.choose_device(device_name)
+    device = choose_device(device_name)
     precision = "no"
     if device.type == "cuda":
         if device.index is not None:
@@ -55,6 +57,12 @@ class Student:
     @property
     def optimiser_state(self) -> dict[str, Any] | None:
         return self._optimiser.state_dict() if self._optimiser else None
+
+    def autocast(self) -> AbstractContextManager[object]:
+        device = self._accelerator.device
+        if device.type == "cpu" and has_fast_bfloat16(device, self.model.config.hidden_size):
+            return torch.autocast("cpu", torch.bfloat16)
+        return self._accelerator.autocast()  # type: ignore[no-any-return]
 
     def load(self, weights: Weights) -> None:
         self.model.load_state_dict(weights, strict=False)
@@ -103,7 +111,7 @@ class Student:
         inputs = encoder.inputs_of(batch, self._accelerator.device)
         heads = torch.from_numpy(batch.heads).to(self._accelerator.device)
         settings = self._config.consistency
-        with self._accelerator.autocast():
+        with self.autocast():
             subwords = encoder.subword_logits(self.model(**inputs))
             logits = subwords[heads]
             targets = targets_for(logits.detach().softmax(dim=1))

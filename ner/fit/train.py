@@ -14,6 +14,7 @@ from corpora.io import StrPath
 from corpora.runtime import log
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
+from ner.data.swapping import with_swapped_names
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.loop import Job, Loop
 from ner.fit.schedule import Batches, plan
@@ -44,7 +45,7 @@ def train(
     folder.guard_model_folder(path, [config.encoder], force=may_replace)
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
-    data = Dataset(sentences, vocabulary.cutter())
+    data = Dataset(with_swapped_names(sentences), vocabulary.cutter())
     batches = Batches(data.lengths, data.windows_holding(config.sentences_a_step), config.seed)
     phases = plan(config, batches.per_epoch)
     job = Job(config, data, vocabulary, batches, phases, list(dev), path, accelerator)

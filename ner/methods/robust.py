@@ -1,6 +1,7 @@
 """The `robust` method: learn from what the labeller decided, and from what it could not."""
 
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -46,7 +47,8 @@ class RobustMethod(Method):
     @cached_property
     def plausible(self) -> float:
         """The more that doubts outnumber labelled spans, the fewer of them can be entities."""
-        return min(1, 2 * self.data.span_counts.total() / max(1, self.data.undecided_count))
+        share = self.data.span_counts.total() / max(1, self.data.undecided_count)
+        return min(1, 2 * share, 2 * fmean(self.data.doubt_scores or [1]))
 
     @property
     def joins_touching(self) -> bool:

@@ -15,6 +15,7 @@ from corpora import BondnerError
 from ner.config import TrainingConfig
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
+from ner.model.devices import choose_device, has_fast_bfloat16
 from ner.model.network import Floats, Network
 
 Model = Any
@@ -31,7 +32,7 @@ class Vocabulary:
 
     @classmethod
     def load(cls, config: TrainingConfig) -> "Vocabulary":
-        with _loading(config.encoder):
+        with loading(config.encoder):
             architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(
                 config.encoder, add_prefix_space=True, trust_remote_code=False
@@ -54,7 +55,7 @@ class Vocabulary:
 def new_model(config: TrainingConfig, tags: TagSet) -> Model:
     """Load the encoder under a fresh head, and freeze what the settings leave untrained."""
     torch.manual_seed(config.seed)
-    with _loading(config.encoder):
+    with loading(config.encoder):
         architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
         architecture.id2label = dict(enumerate(tags.tags))
         architecture.label2id = {tag: index for index, tag in enumerate(tags.tags)}
@@ -83,20 +84,6 @@ def load_trained(path: Path, device: str) -> Model:
             path, use_safetensors=True, trust_remote_code=False
         )
     return model.to(target).eval()
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        device = torch.device(name)
-    except RuntimeError:
-        device = None
-    if device is None or device.type not in ("cpu", "cuda"):
-        raise BondnerError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N")
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise BondnerError(f"torch finds no CUDA device {name!r}; use --device cpu")
-    return device
 
 
 def trainable(model: Model) -> dict[str, nn.Parameter]:
@@ -130,7 +117,8 @@ def subword_logits(output: Any) -> Tensor:
 def torch_network(model: Model) -> Network:
     def network(batch: Padded) -> Floats:
         model.eval()
-        with torch.no_grad():
+        is_fast = has_fast_bfloat16(model.device, model.config.hidden_size)
+        with torch.no_grad(), torch.autocast(model.device.type, torch.bfloat16, is_fast):
             logits = subword_logits(model(**inputs_of(batch, model.device)))
         return logits[batch.heads].cpu().numpy()
 
@@ -153,7 +141,7 @@ def quiet() -> Iterator[None]:
 
 
 @contextmanager
-def _loading(encoder: str) -> Iterator[None]:
+def loading(encoder: str) -> Iterator[None]:
     try:
         with quiet():
             yield

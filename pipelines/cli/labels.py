@@ -11,9 +11,16 @@ from corpora import ReadOptions, Score
 from pipelines.cli import options as shared
 from pipelines.cli.gazetteer import entry_rows
 from pipelines.cli.imports import hidden
-from pipelines.cli.options import grouped, label_options, output_options, reading_options
+from pipelines.cli.options import (
+    grouped,
+    guesser_options,
+    label_options,
+    output_options,
+    reading_options,
+)
 from pipelines.cli.terminal import show, show_table
 from pipelines.files import Output
+from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
     from kbmatch import LabelOptions
@@ -24,11 +31,14 @@ _MOST_ENTRIES_SHOWN = 12
 
 
 @app.command()
-@grouped(output=output_options, options=label_options, reading=reading_options)
+@grouped(
+    output=output_options, options=label_options, guesser=guesser_options, reading=reading_options
+)
 def label(
     corpus: shared.Corpus,
     output: Output,
     options: "LabelOptions",
+    guesser: GuesserOptions,
     reading: ReadOptions,
     ray: shared.Ray = None,
 ) -> None:
@@ -36,26 +46,29 @@ def label(
 
     Example: bondner label corpus.txt --kb wikidata --kb builtin -o labels.jsonl
     """
-    with hidden("torch", unless=options.spacy_model or ray), hidden("pandas", unless=ray):
-        pipelines.label(corpus, output, options, reading=reading, ray=ray)
+    is_heavy = ray or _may_need_torch(options, guesser)
+    with hidden("torch", unless=is_heavy), hidden("pandas", unless=is_heavy):
+        pipelines.label(corpus, output, options, reading=reading, ray=ray, guesser=guesser)
 
 
 @app.command()
-@grouped(options=label_options)
+@grouped(options=label_options, guesser=guesser_options)
 def explain(
-    text: Annotated[str, Argument(help="Some sentences.")], options: "LabelOptions"
+    text: Annotated[str, Argument(help="Some sentences.")],
+    options: "LabelOptions",
+    guesser: GuesserOptions,
 ) -> None:
     """Show why each candidate in a text is labelled, undecided or rejected.
 
     Example: bondner explain "Ada Quill left Oslo for Jordan."
     """
-    from kbmatch import Labeller
-
-    with hidden("torch", unless=options.spacy_model), Labeller(options) as labeller:
-        explanations = labeller.explain(text.encode(errors="replace").decode())
+    text = text.encode(errors="replace").decode()
+    with hidden("torch", unless=_may_need_torch(options, guesser)):
+        explanations = pipelines.explain(text, options, guesser=guesser)
     for found in explanations:
         verdict = f"{found.outcome} {' or '.join(found.types)}".strip()
         source = f", from {found.source}" if found.source else ""
+        source += f", score {found.score:.2f}" if found.types and found.score < 1 else ""
         show(f"{found.text} [{found.start}:{found.end}]: {verdict} ({found.reason}{source})")
         show_table(entry_rows(found.entries[:_MOST_ENTRIES_SHOWN]), indent=4)
         if len(found.entries) > _MOST_ENTRIES_SHOWN:
@@ -117,6 +130,14 @@ def convert(
     Example: bondner convert labels.jsonl train.spacy
     """
     pipelines.convert(labels, Output(output, format, markers), reading=reading)
+
+
+def _may_need_torch(options: "LabelOptions", guesser: GuesserOptions) -> bool:
+    from gazetteers import types_for
+
+    kinds = types_for(options.sources, options.types).types.values()
+    usual = "off" if all(kind.has_rules or not kind.is_described for kind in kinds) else "auto"
+    return bool(options.spacy_model) or (guesser.guesser or usual) != "off"
 
 
 def _figures(score: Score) -> dict[str, float]:

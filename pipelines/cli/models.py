@@ -15,12 +15,14 @@ from pipelines.cli import options as shared
 from pipelines.cli.imports import hidden
 from pipelines.cli.options import (
     grouped,
+    guesser_options,
     label_options,
     output_options,
     reading_options,
     training_options,
 )
 from pipelines.files import Output
+from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
     from kbmatch import LabelOptions
@@ -29,15 +31,17 @@ app = Typer()
 
 
 @app.command()
-@grouped(options=label_options, config=training_options, reading=reading_options)
+@grouped(
+    options=label_options, guesser=guesser_options, config=training_options, reading=reading_options
+)
 def run(
     corpus: shared.Corpus,
     output: shared.OutputFolder,
     options: "LabelOptions",
+    guesser: GuesserOptions,
     config: TrainingConfig,
     reading: ReadOptions,
     dev: shared.Dev = None,
-    device: shared.Device = "auto",
     resume: Annotated[bool, Option("--resume", help="As in train; run always resumes.")] = False,
     force: shared.Force = False,
 ) -> None:
@@ -48,7 +52,15 @@ def run(
     if options.wikidata.offline:
         os.environ["HF_HUB_OFFLINE"] = "1"
     pipelines.run(
-        corpus, output, options, config, dev=dev, device=device, force=force, reading=reading
+        corpus,
+        output,
+        options,
+        config,
+        dev=dev,
+        device=guesser.device,
+        force=force,
+        reading=reading,
+        guesser=guesser,
     )
 
 
@@ -104,21 +116,30 @@ def predict(
 
 
 @app.command()
-@grouped(options=label_options, reading=reading_options)
+@grouped(options=label_options, guesser=guesser_options, reading=reading_options)
 def suggest(
     model: shared.Model,
     corpus: shared.Corpus,
     options: "LabelOptions",
+    guesser: GuesserOptions,
     reading: ReadOptions,
     output: shared.OutputFile = None,
     limit: Annotated[int, Option(min=1, help="The most names to add, and to block.")] = 200,
-    device: shared.Device = "auto",
 ) -> None:
     """List names to add to the gazetteers, and names to block, as a TSV for --kb.
 
     Example: bondner suggest out/model corpus.txt -o mends.tsv
     """
-    pipelines.suggest(model, corpus, output, options, limit=limit, device=device, reading=reading)
+    pipelines.suggest(
+        model,
+        corpus,
+        output,
+        options,
+        limit=limit,
+        device=guesser.device,
+        reading=reading,
+        guesser=guesser,
+    )
 
 
 @app.command()

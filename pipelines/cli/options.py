@@ -13,6 +13,7 @@ from corpora import OutputFormat, ReadOptions
 from corpora.formats import InputFormat, Split
 from ner import MethodName, TrainingConfig
 from pipelines.files import Output
+from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
     from gazetteers import TypeSet, WikidataOptions
@@ -29,7 +30,10 @@ OutputFile = Annotated[
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
 Format = Annotated[OutputFormat | None, Option(help="By default, what the extension suggests.")]
 Markers = Annotated[bool, Option("--docstart", help="Open each CoNLL document with a marker.")]
-Types = Annotated[str | None, Option(metavar="NAME|FILE", help="A preset or a TOML type set.")]
+Types = Annotated[
+    str | None,
+    Option(metavar="NAME|FILE", help='A preset, a TOML file, or names: "dish, cuisine".'),
+]
 Language = Annotated[str, Option(metavar="CODE", help="The language of the text and its names.")]
 StoredLanguage = Annotated[
     str | None, Option(metavar="CODE", help="By default, that of the labels or the model, else en.")
@@ -137,6 +141,26 @@ def label_options(
         undecided=tuple(undecided or ()),
         jobs=jobs,
     )
+
+
+def guesser_options(
+    guesser: Annotated[
+        str | None,
+        Option(
+            metavar="auto|off|MODEL|URL",
+            help="Pretrained models that type what the sources cannot: the usual ones, none, a "
+            "masked language model, or an OpenAI-compatible endpoint.",
+        ),
+    ] = None,
+    guesser_model: Annotated[
+        str | None, Option(metavar="NAME", help="The endpoint's model, or a sentence encoder.")
+    ] = None,
+    guesser_budget: Annotated[
+        int, Option(min=1, help="The most questions to the guesser.")
+    ] = GuesserOptions.budget,
+    device: Device = "auto",
+) -> GuesserOptions:
+    return GuesserOptions(guesser, guesser_model, guesser_budget, device)
 
 
 def training_options(

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+import pipelines
 from corpora.runtime import log
 from pipelines.cli import options as shared
+from pipelines.cli.options import grouped, wikidata_options
 from pipelines.cli.terminal import show, show_table
 
 if TYPE_CHECKING:
-    from gazetteers import EntityType
+    from gazetteers import EntityType, WikidataOptions
 
-app = Typer(help="Find Wikidata classes, and check type sets.", no_args_is_help=True)
+app = Typer(help="Draft and check type sets, and find Wikidata classes.", no_args_is_help=True)
 
+Api = Annotated[str | None, Option(metavar="URL", help="Another Action API.")]
 LocalGazetteer = Annotated[Path | None, Option("--kb", help="A gazetteer to consult.")]
 
 
@@ -26,7 +29,7 @@ def search(
     language: shared.Language = "en",
     limit: Annotated[int, Option(min=1, max=50, help="The most results.")] = 10,
     contact: shared.Contact = None,
-    api: Annotated[str | None, Option(metavar="URL", help="Another Action API.")] = None,
+    api: Api = None,
 ) -> None:
     """Find the Q-ids of classes, in Wikidata or in a local gazetteer.
 
@@ -48,6 +51,29 @@ def search(
     show_table([f"Q{item.id}", item.label or "", item.description or ""] for item in items)
     if not items:
         log.warning("No class is called %r.", query)
+
+
+@app.command()
+@grouped(wikidata=wikidata_options)
+def new(
+    names: Annotated[list[str], Argument(metavar="NAME...", help="What each type is called.")],
+    wikidata: "WikidataOptions",
+    kb: Annotated[
+        list[str] | None, Option(metavar="SOURCE", help="wikidata, a gazetteer or a dump.")
+    ] = None,
+    language: shared.Language = "en",
+    api: Api = None,
+) -> None:
+    """Draft a type set, with likely Q-ids and sample members for you to check.
+
+    Example: bondner types new band "music genre" --kb all.db > music.toml
+    """
+    from gazetteers.sources import API
+
+    draft = pipelines.draft_types(
+        names, kb or (), language=language, wikidata=wikidata, api=api or API
+    )
+    show(draft.rstrip())
 
 
 @app.command("show")
@@ -88,6 +114,7 @@ def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
         "subclasses of": kind.subclass_of,
         **{f"whose {key} is, or is under,": values for key, values in kind.where.items()},
         "but no instances of": kind.exclude,
+        "the examples": kind.examples,
         "the terms in": kind.terms,
         "names whose head word is": kind.heads,
         "names that begin with": kind.first_words,
@@ -102,4 +129,6 @@ def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
         f"match: {kind.match}": kind.match,
     }
     lines = [f"{k} {', '.join(labels.get(v, v) for v in vs)}" for k, vs in lists.items() if vs]
-    return lines + [line for line, on in switches.items() if on] or ["only what term lists bring"]
+    return lines + [line for line, on in switches.items() if on] or [
+        "only what the guesser and term lists bring"
+    ]

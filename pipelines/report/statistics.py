@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from corpora import Sentence, Span
 from gazetteers.store import tidy
+from kbmatch import Step
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class LabelStatistics:
         self.sources = Counter[tuple[str, str]]()
         self.names = Counter[tuple[str, str]]()
         self.undecided = Counter[tuple[str, str]]()
+        self.guesses = Counter[tuple[str, str]]()
         self.sample = Sample(12)
         self._rejected = Counter[tuple[str, str]]()
         self._plain_words = Counter[str]()
@@ -50,11 +52,14 @@ class LabelStatistics:
         self.types.update(span.label for span in sentence.spans)
         self.sources.update((span.label, span.source or "unrecorded") for span in sentence.spans)
         self.names.update((tidy(sentence.text_of(s)), s.label) for s in sentence.spans)
+        guessed = (span for span in sentence.spans if span.source == Step.GUESSER.value)
+        self.guesses.update((tidy(sentence.text_of(span)), span.label) for span in guessed)
         self.undecided.update((tidy(sentence.text_of(s)), s.reason) for s in sentence.undecided)
         self._rejected.update((tidy(sentence.text_of(s)), s.label) for s in sentence.suspect)
         labelled = {index for span in sentence.spans for index in range(span.start, span.end)}
         self._plain_words.update(t for i, t in enumerate(sentence.tokens) if i not in labelled)
         _forget_rarest(self.names)
+        _forget_rarest(self.guesses)
         _forget_rarest(self.undecided)
         _forget_rarest(self._plain_words)
         if sentence.spans or sentence.undecided:

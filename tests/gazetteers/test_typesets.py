@@ -3,9 +3,10 @@ import json
 import pytest
 
 from corpora import BondnerError
-from gazetteers import TypeSet, search_wikidata
+from gazetteers import EntityType, TypeSet, search_wikidata
 from gazetteers.lookup.taxonomy import Taxonomy
 from gazetteers.sources.termlists import read_term_table
+from tests.support import facts
 from tests.support.servers import Reply, Server
 
 
@@ -93,3 +94,31 @@ def test_search_waits_out_maxlag(pauses):
     assert items == [(7278, None, "political party", "a group")]
     assert pauses == [5]
     assert "maxlag=5" in server.requests[0].path
+
+
+def test_names_with_commas_are_a_type_set():
+    types = TypeSet.load(" dish, music  genre,Person,").types
+    assert list(types) == ["dish", "music_genre", "Person"]
+    assert (types["music_genre"].description, types["Person"].person) == ("music genre", True)
+
+
+def test_examples_are_the_users_own_terms(found):
+    types = TypeSet({"dish": EntityType(examples=("fried rice",))})
+    assert found("Fried rice is hot.", "builtin", types=types) == ["Fried rice/dish"]
+
+
+def test_a_draft_is_a_type_set_that_works(bondner, write, found):
+    dump = write("world.nt", facts.n_triples())
+    draft = bondner("types", "new", "port city", 'a"b', "--kb", dump).out
+    assert "Oslo" in draft
+    types = TypeSet.load(write("draft.toml", draft))
+    assert list(types.types) == ["port_city", 'a"b']
+    assert found("We left Oslo.", dump, types=types) == ["Oslo/port_city"]
+
+
+def test_a_draft_from_the_service(bondner, server):
+    hits = b'{"search": [{"id": "Q1"}, {"id": "Q9001", "label": "port city"}]}'
+    with Server(lambda _: Reply(200, hits)) as api:
+        flags = "--kb", "wikidata", "--api", api.url, "--endpoint", server.url
+        draft = bondner("types", "new", "port", *flags).out
+    assert '\ninstance_of = ["Q9001"]  # port city\n#   Members, such as Oslo' in draft

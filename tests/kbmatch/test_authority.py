@@ -1,5 +1,7 @@
 """The user's own word stands, but for an ordinary use of an ordinary word."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from corpora import Document
@@ -55,7 +57,8 @@ def test_an_adviser_revises_evidence_but_not_the_user(terms):
             return [[Mention.of_types(m.start, m.end, *why) for m in s.mentions] for s in batch]
 
     options = LabelOptions(sources=["builtin", terms("Oslo=LOC; Lima=O")], candidates="shape")
-    with Labeller(options, adviser := CallsAllMisc()) as labeller:
+    adviser = CallsAllMisc()
+    with Labeller(options, lambda _: nullcontext(adviser)) as labeller:
         (sentence,) = labeller.label([Document("in Oslo, Lima, Peru or Zembla")])
     assert adviser.seen == [Step.USER, Step.USER, Step.GAZETTEER, Step.GAZETTEER]
     assert [(sentence.text_of(span), span.label) for span in sentence.spans] == [

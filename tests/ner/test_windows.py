@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from corpora import Sentence
+from corpora import Sentence, Span, Undecided
 from ner import TrainingConfig
+from ner.data.swapping import with_swapped_names
 from ner.data.windows import Padded, Window
 from ner.model.encoder import Vocabulary
 
@@ -61,3 +62,16 @@ def test_windows_overlap(vocabulary):
 def test_later_subwords_leave_out_breaks_context_and_padding():
     batch = Padded.of([Window([7] * 8, [1, 5], [4, 6]), Window([7] * 4, [1], [3])], pad_id=0)
     assert [part.tolist() for part in batch.later_subwords()] == [[2, 3, 10], [0, 0, 2]]
+
+
+def test_stand_ins_make_copies_with_every_span_in_its_place():
+    spans = [
+        Span(0, 2, "PER", stand_ins=("Bo", "Cy de Wren")),
+        Span(3, 4, "LOC", stand_ins=("São Paulo",)),
+    ]
+    sentence = Sentence.from_tokens(["Ada", "Quill", "left", "Oslo", "for", "Zembla"], spans)
+    _, *copies = with_swapped_names([replace(sentence, undecided=(Undecided(5, 6, ""),))])
+    assert [[s.text_of(p) for p in (*s.spans, *s.undecided)] for s in copies] == [
+        ["Bo", "São Paulo", "Zembla"],
+        ["Cy de Wren", "Oslo", "Zembla"],
+    ]

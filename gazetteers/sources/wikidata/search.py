@@ -9,9 +9,11 @@ from msgspec import Meta, Struct
 
 from corpora import BondnerError
 from corpora.runtime import BusyError, PassingError, patiently
-from gazetteers.sources.wikidata import service
-from gazetteers.store.rows import Item, number
+from gazetteers.sources.wikidata import queries, service
+from gazetteers.sources.wikidata.client import Client
+from gazetteers.store.rows import INSTANCE_OF, Item, NameKind, number
 
+_SAMPLE_SIZE = 8
 _BLOCK_BYTES = 10_000
 _MOST_BLOCKS = 1_000
 
@@ -65,6 +67,15 @@ def search_wikidata(
         raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
     except PassingError as failure:
         raise BondnerError(str(failure)) from None
+
+
+def sample_members(class_id: int, language: str, options: service.WikidataOptions) -> list[str]:
+    """Give the names of a few direct instances."""
+    client = Client(options)
+    rows = client.select(queries.holders(INSTANCE_OF, [class_id], f"LIMIT {_SAMPLE_SIZE}"))
+    items = [item for row in rows if (item := queries.item_number(row.get("item")))]
+    names = client.select(queries.names_of(items, language)) if items else []
+    return sorted({row["name"] for row in names if row.get("via") == str(NameKind.LABEL.value)})
 
 
 def _decoded(body: bytes, status: int) -> _Answer:

@@ -1,0 +1,5 @@
+"""Pretrained models as they come, for the guesser to ask. Importing this imports torch."""
+
+from ner.model.devices import choose_device
+from ner.pretrained.embedder import Embedder
+from ner.pretrained.masked import MaskedModel

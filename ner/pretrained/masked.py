@@ -1,0 +1,68 @@
+"""A masked language model, asked to fill one blank in each text."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from transformers import AutoModelForMaskedLM
+
+from corpora import BondnerError
+from ner.model.network import Floats
+from ner.pretrained.loading import load, padded
+
+_MOST_SUBWORDS = 96
+
+
+class MaskedModel:
+    """An answer is the state from which the model reads off words, so it serves any question."""
+
+    def __init__(self, name: str, device: str, offline: bool) -> None:
+        self._tokenizer, self._model = load(AutoModelForMaskedLM, name, device, offline)
+        self._reader = self._model.get_output_embeddings()
+        if self._tokenizer.mask_token_id is None or self._reader is None:
+            raise BondnerError(f"{name} is not a masked language model")
+        empty = self._tokenizer("").input_ids
+        self._opening, self._closing = empty[:1], empty[1:]
+        # RoBERTa spends two of its positions on padding.
+        positions = getattr(self._model.config, "max_position_embeddings", 512) - 2
+        self._room = min(_MOST_SUBWORDS, positions) - len(empty) - 1
+
+    @cached_property
+    def words(self) -> list[str]:
+        """What each output stands for. One that opens a word has a space before it."""
+        backend, (first, *_) = self._tokenizer.backend_tokenizer, self._ids("a")
+        pairs = [[first, own] for own in range(len(self._reader.weight))]
+        return [text.removeprefix(backend.decode([first])) for text in backend.decode_batch(pairs)]
+
+    def first_piece(self, word: str) -> int:
+        return next(iter(self._ids(f" {word}")), self._tokenizer.unk_token_id or 0)
+
+    @torch.no_grad()
+    def fill(self, prompts: Sequence[tuple[str, str]]) -> Floats:
+        """Each prompt is the text before the blank, and the text after it."""
+        rows, blanks = [], []
+        for before, after in prompts:
+            closing = self._ids(after)[: self._room // 3]
+            opening = [*self._opening, *self._ids(before)[len(closing) - self._room :]]
+            rows.append([*opening, self._tokenizer.mask_token_id, *closing, *self._closing])
+            blanks.append(len(opening))
+        states = []
+
+        def keep_blanks(_: object, inputs: tuple[Tensor]) -> Tensor:
+            """Reading off words at every place would take a third of the time."""
+            states.append(inputs[0][range(len(rows)), blanks])
+            return states[0][:0]
+
+        with self._reader.register_forward_pre_hook(keep_blanks):
+            self._model(**padded(rows, self._tokenizer, self._model))
+        return states[0].float().cpu().numpy()
+
+    @torch.no_grad()
+    def log_probabilities(self, states: Floats) -> Floats:
+        logits = self._reader(torch.from_numpy(states).to(self._reader.weight))
+        scores: Floats = logits.float().log_softmax(dim=1).cpu().numpy()
+        return scores
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer(text, add_special_tokens=False).input_ids)

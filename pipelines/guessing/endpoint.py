@@ -1,0 +1,137 @@
+"""An OpenAI-compatible endpoint as the guesser's model, behind the cache."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from itertools import islice
+from urllib.parse import urlsplit
+
+import msgspec
+import requests
+from msgspec import Struct
+
+from corpora import BondnerError
+from corpora.runtime import BusyError, PassingError, log, patiently, quoted
+from gazetteers import TypeSet
+from gazetteers.sources import check_url, shareable
+from kbmatch.guess import answer_schema, instructions, question, read_answer
+from pipelines.guessing.answers import Answers
+
+KEY_VARIABLE = "BONDNER_GUESSER_KEY"
+_SENTENCES_A_REQUEST = 8
+_MOST_ANSWER_TOKENS = 2_000
+_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 10, 300
+_BLOCK_BYTES, _MOST_BLOCKS = 10_000, 200
+_MOST_MALFORMED_IN_A_ROW = 10
+
+Entities = list[tuple[str, str]]
+
+
+class _Message(Struct):
+    content: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+
+
+class _Completion(Struct):
+    choices: list[_Choice]
+
+
+class Endpoint:
+    def __init__(
+        self, url: str, model: str | None, types: TypeSet, answers: Answers, offline: bool
+    ) -> None:
+        check_url(url)
+        parts = urlsplit(url)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
+        self._url = parts._replace(path=f"{path}/chat/completions").geturl()
+        self._shown = shareable(self._url)
+        self._model, self._types, self._answers, self._offline = model, types, answers, offline
+        key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not re.fullmatch(r"[!-~]*", key):
+            raise BondnerError(f"{KEY_VARIABLE} holds a character that no key has")
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        schema = {"name": "entities", "schema": answer_schema(types), "strict": True}
+        self._niceties: dict[str, object] = {
+            "temperature": 0,
+            "max_tokens": _MOST_ANSWER_TOKENS,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        self._malformed = self._malformed_in_a_row = 0
+
+    def extract(self, sentences: Sequence[str]) -> dict[str, Entities]:
+        asker = repr((self._shown, self._model, instructions(self._types)))
+        found = self._answers.known(asker, sentences)
+        new = len(sentences) - len(found)
+        if self._offline and new:
+            log.warning("Offline: the guesser's cache lacks %s sentences.", f"{new:,}")
+        elif new:
+            count = math.ceil(new / _SENTENCES_A_REQUEST)
+            log.warning("Sending %d sentences to %s in %d requests.", new, self._shown, count)
+            found = self._answers.ask(asker, sentences, self._answer, _SENTENCES_A_REQUEST)
+        if self._malformed:
+            log.warning("Ignored %d malformed answers; a rerun asks again.", self._malformed)
+        return {own: msgspec.json.decode(found[own], type=Entities) for own in found}
+
+    def _answer(self, sentences: list[str]) -> Sequence[bytes | None]:
+        try:
+            reply = patiently(lambda: self._request(question(sentences)))
+        except PassingError as failure:
+            raise BondnerError(
+                f"{self._shown} keeps failing ({failure}). The answers so far are cached: "
+                "run again later, or pass another --guesser"
+            ) from None
+        if (found := read_answer(reply, len(sentences), self._types)) is not None:
+            self._malformed_in_a_row = 0
+            return [msgspec.json.encode(own) for own in found]
+        self._malformed += 1
+        self._malformed_in_a_row += 1
+        if self._malformed_in_a_row >= _MOST_MALFORMED_IN_A_ROW:
+            raise BondnerError(
+                f"{self._shown} does not answer in the JSON asked for ({quoted(reply)}). "
+                "Try a larger --guesser-model"
+            )
+        return [None] * len(sentences)
+
+    def _request(self, text: str) -> str:
+        status, retry_after, body = self._post(text)
+        if status in (400, 422) and self._niceties:
+            self._niceties = {}  # Some servers and models take none of these.
+            status, retry_after, body = self._post(text)
+        if status == 429 or (status == 503 and retry_after):
+            raise BusyError(f"status {status}", self._shown, retry_after or "5")
+        if status >= 500 or status == 408:
+            raise PassingError(f"status {status}")
+        if status != 200:
+            mend = KEY_VARIABLE if status in (401, 403) else "--guesser and --guesser-model"
+            cause = (
+                "" if status in (401, 403) else f": {quoted(body.decode(errors='replace'), 200)}"
+            )
+            raise BondnerError(f"{self._shown} answered with status {status}{cause}. Check {mend}")
+        try:
+            return msgspec.json.decode(body, type=_Completion).choices[0].message.content or ""
+        except (msgspec.MsgspecError, IndexError, ValueError, RecursionError):
+            return ""
+
+    def _post(self, text: str) -> tuple[int, str | None, bytes]:
+        messages = [
+            {"role": "system", "content": instructions(self._types)},
+            {"role": "user", "content": text},
+        ]
+        model = {"model": self._model} if self._model else {}
+        try:
+            with requests.post(
+                self._url,
+                data=msgspec.json.encode({**model, "messages": messages, **self._niceties}),
+                headers={"Content-Type": "application/json", **self._headers},
+                timeout=(_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER),
+                allow_redirects=False,  # The text goes only where the user sent it.
+                stream=True,
+            ) as got:
+                body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
+        except requests.RequestException as error:
+            raise PassingError(f"no answer: {type(error).__name__}") from None
+        return got.status_code, got.headers.get("Retry-After"), body

@@ -1,0 +1,143 @@
+"""The guesser over local models."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import bondner
+from bondner import EntityType, GuesserOptions, LabelOptions, TypeSet
+from ner.pretrained import MaskedModel
+from tests.support.oracles import CORPUS, FACTS
+
+KINDS = {kind: EntityType(f"A {kind}") for kind in ("band", "city")}
+KINDS["dish"] = EntityType("A dish", examples=("paella",))
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipelines.guessing.choice.cache_folder", lambda: tmp_path)
+
+
+@pytest.fixture
+def guess(oracles, write):
+    def guess(types, *sources, lines=CORPUS, budget=1000):
+        types = TypeSet.load(types) if isinstance(types, str) else TypeSet(types)
+        options = LabelOptions(
+            sources=sources or [write("none.tsv", "term\ttype\n-\tO")], types=types
+        )
+        guesser = GuesserOptions(*oracles, budget)
+        bondner.label(write("c.txt", "\n".join(lines)), "l.jsonl", options, guesser=guesser)
+        return list(bondner.read_labels("l.jsonl"))
+
+    return guess
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    fill, prompts = MaskedModel.fill, []
+    monkeypatch.setattr(MaskedModel, "fill", lambda own, new: prompts.extend(new) or fill(own, new))
+    return prompts
+
+
+def types_of(sentences):
+    return {s.text_of(span): span.label for s in sentences for span in s.spans}
+
+
+def test_descriptions_find_their_types_and_other_things_are_of_none(guess):
+    sentences = guess(KINDS)
+    assert types_of(sentences) == {
+        n: kind for kind in ("band", "city", "dish") for n in FACTS[kind]
+    }
+    spans = [span for sentence in sentences for span in sentence.spans]
+    assert {span.source for span in spans} == {"guesser", "examples"}
+    assert all(0 < span.score <= 1 for span in spans)
+
+
+def test_a_conjunction_parts_names_and_a_title_keeps_its_small_words(guess):
+    *_, last = guess(KINDS, lines=[*CORPUS, "We liked Zorbak and Hammer of Dawn ."])
+    assert list(types_of([last])) == ["Zorbak", "Hammer of Dawn"]
+
+
+def test_text_in_lower_case(guess):
+    found = types_of(guess("band, dish", lines=[line.lower() for line in CORPUS]))
+    assert (found["zorbak"], found["paella"]) == ("band", "dish")
+
+
+def test_the_users_word_stands(guess, terms):
+    types = {
+        "band": EntityType("A band", block=("Vexa",)),
+        "city": EntityType("A city", examples=("Quillon",)),
+    }
+    found = types_of(guess(types, terms("Zorbak=city; Marlow=O")))
+    assert [found.get(name) for name in ("Zorbak", "Quillon", "Marlow", "Vexa", "Tessaro")] == [
+        *("city", "city", None, None, "band")
+    ]
+
+
+def test_it_chooses_between_namesakes(guess, terms):
+    found = types_of(
+        guess("band, city", terms("Zorbak=band; Zorbak=city; Marlow=band; Marlow=city"))
+    )
+    assert (found["Zorbak"], found["Marlow"]) == ("band", "city")
+
+
+def test_nothing_is_asked_twice_even_under_other_types(guess, asked):
+    first = guess("band, city")
+    assert len(asked) == len(set(asked)) > 0
+    asked.clear()
+    assert guess("band, city") == first
+    assert not asked
+    guess("city, film")
+    assert not [before for before, _ in asked if before.endswith(" is a")]
+
+
+def test_the_budget_goes_to_the_commonest_names(guess):
+    sentences = guess("band,", lines=CORPUS + ["It was Vexa again ."] * 3, budget=1)
+    assert types_of(sentences) == {"Vexa": "band"}
+    assert "Zorbak" in {s.text_of(doubt) for s in sentences for doubt in s.undecided}
+
+
+def test_a_mask_in_the_text_is_text(oracles):
+    model = MaskedModel(oracles[0], "cpu", offline=True)
+    (state,) = model.fill([("[MASK] [SEP] Zorbak is a", " . [MASK]")])
+    assert model.words[model.log_probabilities(state[None]).argmax()] == " band"
+
+
+@pytest.mark.parametrize("text", ["", "and so", "1984"])
+def test_a_text_with_no_candidate(guess, text):
+    assert types_of(guess("band, dish", lines=[text])) == {}
+
+
+def test_explain_and_the_report_show_guesses(bondner, oracles, guess):
+    flags = "--types", "band,", "--guesser", oracles[0], "--guesser-model", oracles[1]
+    assert (
+        "labelled band (guessed, from guesser" in bondner("explain", "We liked Vexa.", *flags).out
+    )
+    guess("band,")
+    assert "Commonest guesses" in bondner("report", "l.jsonl").out
+
+
+def test_without_its_models_auto_goes_on_and_a_named_one_stops(bondner, write, monkeypatch):
+    monkeypatch.setattr("pipelines.guessing.choice._ENGLISH", ("no/model", "no/model"))
+    label = "label", write("a.txt", "in Oslo"), "--types", "band, location", "--offline"
+    done = bondner(*label)
+    assert (done.code, done.out.split()[-1]) == (0, "B-location")
+    assert "without the guesser" in done.err
+    assert "guesser" not in bondner(*label, "--guesser", "off").err
+    assert "cannot load" in bondner(*label, "--guesser", "no/model").err
+
+
+def test_run_swaps_in_names_that_the_corpus_lacks(bondner, oracles, encoder, write, terms):
+    write("c.txt", "it rains in Oslo .\nwe met Ada today .\n" * 20)
+    listed = terms("Oslo=LOC; Lima=LOC; Cairo=LOC; Ada=PER; Bo Tern=PER")
+    guesser = "--guesser", oracles[0], "--guesser-model", oracles[1]
+    bondner("run", "c.txt", "--kb", listed, "-o", "out", "--encoder", encoder, *guesser)
+    records = map(json.loads, Path("out/labels.jsonl").read_text().splitlines())
+    spans = [span for record in records for span in record["spans"] if span["label"] == "LOC"]
+    assert {name for span in spans for name in span.get("stand_ins", ())} == {
+        "Oslo",
+        "Lima",
+        "Cairo",
+    }
+    assert "| LOC | 23 |" in Path("out/model/README.md").read_text()
