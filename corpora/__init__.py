@@ -2,7 +2,7 @@
 
 from corpora.formats.source import ReadOptions
 from corpora.guard import Content, guard_output, keep_out_of_corpus, refuse_replacing_input
-from corpora.reading import Paths, corpus_files, path_list, read_corpus, read_labels
+from corpora.reading import Paths, corpus_files, path_list, read_corpus, read_gold, read_labels
 from corpora.runtime.errors import BondnerError
 from corpora.scoring import Score, Scores, aligned, score
 from corpora.sentences import Document, Passage, Sentence, Span, Undecided

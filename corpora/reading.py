@@ -74,6 +74,12 @@ def read_labels(
     return (passage for passage in passages if isinstance(passage, Sentence))
 
 
+def read_gold(paths: Paths, options: ReadOptions | None = None) -> Iterator[Sentence]:
+    """Stream what people labelled. A tool's predictions that nobody accepted are left out."""
+    passages = _read(corpus_files(paths), options or ReadOptions(), "gold")
+    return (passage for passage in passages if isinstance(passage, Sentence))
+
+
 def _read(files: list[StrPath], options: ReadOptions, tags: TagRule) -> Iterator[Passage]:
     doc_numbers = count()
     for path in files:

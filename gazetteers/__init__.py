@@ -8,7 +8,7 @@ from gazetteers.knowledge import Knowledge, types_for
 from gazetteers.lookup.gazetteer import Contents, Entry, Gazetteer
 from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store import Item, Source
-from gazetteers.typesets import EntityType, TypeSet
+from gazetteers.typesets import EntityType, TypeSet, type_name_fault
 
 if TYPE_CHECKING:
     from gazetteers.sources.wikidata.search import sample_members, search_wikidata

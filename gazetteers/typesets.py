@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
 from corpora.runtime import quoted
-from gazetteers.store.rows import BLOCK, INSTANCE_OF, SUBCLASS_OF, number
+from gazetteers.store.rows import BLOCK, INSTANCE_OF, MARKS, SUBCLASS_OF, number
 
 DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))
@@ -127,7 +127,7 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
         """Add the types that term lists bring."""
         result = self
         for name in names:
-            if name != BLOCK and result.own_name(name) not in result.types:
+            if name not in MARKS and result.own_name(name) not in result.types:
                 added = EntityType(person=name.lower() in _PERSON_TYPES)
                 result = replace(result, types={**result.types, name: added})
         return result

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, Self
+
+from msgspec.structs import replace
 
 from corpora import BondnerError, Document, Passage, Sentence
 from corpora.io import StrPath, scratch_folder
@@ -65,7 +67,10 @@ class Labeller:
     """Opens the sources once, and labels any number of corpora. Use it in a `with` block."""
 
     def __init__(
-        self, options: LabelOptions | None = None, adviser: AdviserMaker | None = None
+        self,
+        options: LabelOptions | None = None,
+        adviser: AdviserMaker | None = None,
+        gold: Sequence[Sentence] = (),
     ) -> None:
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
@@ -77,7 +82,10 @@ class Labeller:
                 options.sources, options.types, options.language, options.wikidata, scratch
             )
             opened.callback(self._knowledge.close)
-            brief = Brief(self._knowledge.types, self._knowledge.listed_types, options.language)
+            labels = dict.fromkeys(span.label for sentence in gold for span in sentence.spans)
+            self._knowledge.types = types = self._knowledge.types.including(labels)
+            self._gold = [_under(types, sentence, number) for number, sentence in enumerate(gold)]
+            brief = Brief(types, self._knowledge.listed_types, options.language, self._gold)
             self._adviser = opened.enter_context(adviser(brief)) if adviser else None
             self._opened = opened.pop_all()
         self.types = self._knowledge.types
@@ -102,7 +110,7 @@ class Labeller:
             sample = (sentence for chunk in islice(spool, 1) for sentence in chunk.sentences)
             stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
             with progress("Labelling", "words", spool.words) as advance:
-                for settled in run_steps(spool, plan, self._adviser, engine):
+                for settled in run_steps(spool, plan, engine, self._adviser, self._gold):
                     sentence = settled.labelled(plan.language, self.types.exhaustive)
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
@@ -112,7 +120,7 @@ class Labeller:
         """Say for each candidate in a text what the sources know, and what was decided."""
         with Spool() as spool:
             plan = self._prepare([Document(text)], spool, Processes(1))
-            settled = run_steps(spool, plan, self._adviser, Processes(1))
+            settled = run_steps(spool, plan, Processes(1), self._adviser, self._gold)
             return explanations(settled, plan().decider)
 
     def _prepare(self, passages: Iterable[Passage], spool: Spool, engine: Engine) -> MatchingPass:
@@ -121,7 +129,7 @@ class Labeller:
         with_phrases = bool(knowledge.scanned_layers or self._undecided)
         tagging = TaggingPass(language, self._model(), with_phrases)
         knowledge.list_anywhere_types()
-        spool.fill(passages, tagging, engine)
+        spool.fill(chain(self._gold, passages), tagging, engine)
         keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         finder = Finder(language_of(language), spool.usage)
         vars(self.summary).update(knowledge.ask_wikidata(_names(c, finder) for c in spool))
@@ -164,6 +172,12 @@ class Labeller:
             or (has_items and kind.match is None and (kind.selects_items or kind.demonyms))
             for kind in self.types.types.values()
         )
+
+
+def _under(types: TypeSet, gold: Sentence, number: int) -> Sentence:
+    """Spell a gold sentence's types as the set does, and make it a document of its own."""
+    spans = tuple(replace(span, label=types.own_name(span.label)) for span in gold.spans)
+    return replace(gold, spans=spans, doc=f"gold {number}")
 
 
 def _names(chunk: Tagged, finder: Finder) -> set[str]:

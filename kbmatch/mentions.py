@@ -12,6 +12,8 @@ from corpora import Sentence, Span, Undecided
 class Step(Enum):
     """Who decided. Nothing overrules the user; the others are evidence, and may be revised."""
 
+    GOLD = "gold"
+    """A name of the gold sentences. Outside them, its borders are only evidence."""
     USER = "user"
     GAZETTEER = "gazetteer"
     RULE = "rule"
@@ -29,6 +31,7 @@ class Outcome(Enum):
 class Reason(Enum):
     """The values are for people to read."""
 
+    IN_GOLD = "as in the gold sentences"
     LISTED = "listed term"
     LISTED_AS_UNDECIDED = "listed as undecided"
     BLOCKED = "blocked"
@@ -39,6 +42,7 @@ class Reason(Enum):
     UNWANTED = "known, but of no wanted type"
     UNKNOWN = "unknown name"
     NOT_ASKED = "not in the cache"
+    DISTRUSTED = "the gold sentences contradict such labels"
     FRAGMENT = "only part of it is known"
 
     PATTERN = "pattern"
@@ -116,6 +120,8 @@ class Mention(Struct, frozen=True):
         if self.step is not Step.USER:
             return True
         is_same = (self.start, self.end) == (other.start, other.end)
+        if self.outcome is Outcome.REJECTED:  # A block is of one name, not of those around it.
+            return not is_same and other.start <= self.start and self.end <= other.end
         fits = not self.types or set(other.types) <= set(self.types)
         return self.outcome is Outcome.UNDECIDED and is_same and fits and bool(other.types)
 

@@ -1,17 +1,20 @@
 """How a label is decided: every step, in order.
 
-The user's own word (lists and blocks) stands. Gazetteers, rules, the document and the guesser are
-evidence, and a later step may revise an earlier one. What none of them settles stays undecided.
+Gold sentences stand, and then the user's own word (lists and blocks).
+Gazetteers, rules, the document and the guesser are evidence, and a later step may revise an
+earlier one. What none of them settles stays undecided.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
+from corpora import Sentence
 from corpora.runtime import Engine
 from kbmatch.mentions import Settled
 from kbmatch.resolve.matcher import Matcher, MatchingPass, SentenceStep
 from kbmatch.revise.advice import Adviser, advised
 from kbmatch.revise.document import DocumentEvidence
+from kbmatch.revise.gold import GoldEvidence
 from kbmatch.text.spool import Tagged
 
 CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
@@ -19,6 +22,7 @@ CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
 # These see one sentence at a time, and run on every core.
 SENTENCE_STEPS: tuple[SentenceStep, ...] = (
     Matcher.look_up_names,
+    Matcher.correct_borders,
     Matcher.tag_doubtful_terms,
     Matcher.match_patterns,
     Matcher.apply_rules,  # Listed in kbmatch/resolve/rules.
@@ -28,17 +32,27 @@ SENTENCE_STEPS: tuple[SentenceStep, ...] = (
 )
 
 
-def corpus_steps(plan: MatchingPass, adviser: Adviser | None) -> Iterator[CorpusStep]:
+def corpus_steps(
+    plan: MatchingPass, adviser: Adviser | None, gold: Sequence[Sentence]
+) -> Iterator[CorpusStep]:
     """These see the sentences in order, and run on the driver."""
     yield DocumentEvidence(plan.types).apply
+    if gold:
+        yield (from_gold := GoldEvidence(gold)).as_evidence
     if adviser:
         yield lambda settled: advised(settled, adviser)
+    if gold:
+        yield from_gold.as_truth
 
 
 def run_steps(
-    chunks: Iterable[Tagged], plan: MatchingPass, adviser: Adviser | None, engine: Engine
+    chunks: Iterable[Tagged],
+    plan: MatchingPass,
+    engine: Engine,
+    adviser: Adviser | None,
+    gold: Sequence[Sentence],
 ) -> Iterator[Settled]:
     settled: Iterator[Settled] = chain.from_iterable(engine(plan, chunks))
-    for step in corpus_steps(plan, adviser):
+    for step in corpus_steps(plan, adviser, gold):
         settled = step(settled)
     return settled

@@ -87,3 +87,4 @@ class Settings(_Table, frozen=True):
     optimiser: Optimiser = Optimiser()
     consistency: Consistency = Consistency()
     robust: Robust = Robust()
+    gold_steps: Count | None = None

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from pipelines.labelling import explain, label
     from pipelines.prediction import predict
     from pipelines.report.page import write_report
+    from pipelines.reviewing.server import review
     from pipelines.running import run
-    from pipelines.suggestions import Suggestion, suggest
+    from pipelines.sampling import sample
+    from pipelines.suggestions import Suggestion, suggest, suggest_from_labels
     from pipelines.training import train
 
 __all__ = [
@@ -28,8 +30,11 @@ __all__ = [
     "export_gazetteer",
     "label",
     "predict",
+    "review",
     "run",
+    "sample",
     "suggest",
+    "suggest_from_labels",
     "train",
     "write_report",
 ]
@@ -46,8 +51,11 @@ __getattr__ = lazy_names(
     export_gazetteer="gazetteer_export",
     label="labelling",
     predict="prediction",
+    review="reviewing.server",
     run="running",
+    sample="sampling",
     suggest="suggestions",
+    suggest_from_labels="suggestions",
     train="training",
     write_report="report.page",
 )

@@ -16,6 +16,7 @@ from corpora import (
     output_format,
     path_list,
     read_corpus,
+    read_gold,
     read_labels,
     write_labels,
 )
@@ -58,6 +59,12 @@ def labels_in(
     for is_docbin, group in groupby(corpus_files(paths), _is_docbin):
         files = list(group)
         yield from read_docbin(files) if is_docbin else read_labels(files, reading, strict=strict)
+
+
+def gold_in(paths: Paths, reading: ReadOptions | None) -> Iterator[Sentence]:
+    for is_docbin, group in groupby(corpus_files(paths), _is_docbin):
+        files = list(group)
+        yield from read_docbin(files) if is_docbin else read_gold(files, reading)
 
 
 def convert(labels: Paths, output: Output | StrPath, *, reading: ReadOptions | None = None) -> None:

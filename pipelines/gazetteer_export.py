@@ -10,7 +10,7 @@ from corpora.formats import tsv_line
 from corpora.io import StrPath, format_suffix, text_output
 from gazetteers import Gazetteer, TypeSet
 from gazetteers.lookup import Entry
-from gazetteers.store import BLOCK, name_key
+from gazetteers.store import MARKS, name_key
 
 
 def export_gazetteer(
@@ -38,7 +38,7 @@ def _rows(entries: Iterable[Entry]) -> Iterator[str]:
 def _patterns(entries: Iterable[Entry]) -> Iterator[str]:
     for _, group in groupby(entries, key=lambda entry: name_key(entry.name)):
         namesakes = sorted(group, key=lambda entry: entry.sitelinks)
-        if all(entry.type != BLOCK for entry in namesakes):
+        if all(entry.type not in MARKS for entry in namesakes):
             for entry in {(entry.name, entry.type): entry for entry in namesakes}.values():
                 pattern = {"label": entry.type, "pattern": entry.name}
                 identified = pattern | {"id": entry.qid} if entry.qid else pattern

@@ -7,6 +7,7 @@ from gazetteers.sources import SourceSpec, own_term_lists
 from kbmatch import Explanation, LabelOptions, Summary
 from pipelines.cluster import RayEngine
 from pipelines.files import Output, as_output, passages_in
+from pipelines.gold import Gold
 from pipelines.guessing import GuesserOptions, open_labeller
 
 
@@ -18,12 +19,14 @@ def label(
     reading: ReadOptions | None = None,
     ray: str | None = None,
     guesser: GuesserOptions | None = None,
+    gold: Paths | None = None,
 ) -> Summary:
     """Label a corpus from gazetteers, on this machine or on the Ray cluster at `ray`."""
     options, output, corpus = options or LabelOptions(), as_output(output), path_list(corpus)
     files = corpus_files(corpus)
-    output.guard([*corpus, *knowledge_files(options)])
-    with open_labeller(options, guesser) as labeller:
+    gold = path_list(gold or [])
+    output.guard([*corpus, *gold, *knowledge_files(options)])
+    with open_labeller(options, guesser, Gold.read(gold).kept) as labeller:
         engine = RayEngine(ray) if ray else None
         output.write(labeller.label(passages_in(files, reading), engine))
     _log_summary(labeller.summary, "wikidata" in options.sources)

@@ -41,16 +41,17 @@ def run(
     force: bool = False,
     reading: ReadOptions | None = None,
     guesser: GuesserOptions | None = None,
+    gold: Paths | None = None,
 ) -> Path:
     """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder."""
     options, folder = options or LabelOptions(), Path(output)
-    corpus, dev = path_list(corpus), path_list(dev or [])
+    corpus, dev, gold = path_list(corpus), path_list(dev or []), path_list(gold or [])
     config = _told_of_types(config or TrainingConfig(), options)
     files, dev_files = corpus_files(corpus), corpus_files(dev)
     if folder.exists() and not folder.is_dir():
         raise BondnerError(f"{folder} is a file; a run needs a folder")
-    steps = _Run(folder, options, force)
-    steps.guard([*corpus, *dev, *knowledge_files(options)])
+    steps = _Run(folder, options, corpus_files(gold), force)
+    steps.guard([*corpus, *dev, *gold, *knowledge_files(options)])
     with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
         stamps = Stamps(steps.state)
         steps.label(files, reading, guesser or GuesserOptions(device=device), stamps)
@@ -61,8 +62,10 @@ def run(
 
 
 class _Run:
-    def __init__(self, folder: Path, options: LabelOptions, force: bool) -> None:
-        self._folder, self._options, self._force = folder, options, force
+    def __init__(
+        self, folder: Path, options: LabelOptions, gold: list[StrPath], force: bool
+    ) -> None:
+        self._folder, self._options, self._gold, self._force = folder, options, gold, force
         self.labels, self.model = folder / "labels.jsonl", folder / "model"
         self.report, self.state = folder / "report.html", folder / "run.json"
 
@@ -81,17 +84,24 @@ class _Run:
         stamps: Stamps,
     ) -> None:
         options = self._options
-        inputs = labelling_fingerprint(files, options, reading, guesser)
+        inputs = labelling_fingerprint(files, options, reading, guesser, self._gold)
         guesser = dataclasses.replace(guesser, guesser=guesser.guesser or "auto")
         if not self.labels.exists() or stamps["labels"] != inputs:
             guard_model_folder(self.model, (), force=self._force)
             stamps["labels"] = None
-            label(files, self.labels, options, reading=reading, guesser=guesser)
+            label(files, self.labels, options, reading=reading, guesser=guesser, gold=self._gold)
             stamps["labels"] = inputs
         elif stamps["cache"] != cache_fingerprint(options):
             log.info("The Wikidata cache has changed; labelling again.")
             with replacing(self.labels) as fresh:
-                label(files, Output(fresh, "jsonl"), options, reading=reading, guesser=guesser)
+                label(
+                    files,
+                    Output(fresh, "jsonl"),
+                    options,
+                    reading=reading,
+                    guesser=guesser,
+                    gold=self._gold,
+                )
                 if not filecmp.cmp(fresh, self.labels, shallow=False):
                     guard_model_folder(self.model, (), force=self._force)
         else:
@@ -101,7 +111,7 @@ class _Run:
     def train(
         self, config: TrainingConfig, dev: list[StrPath], device: str, stamps: Stamps
     ) -> None:
-        inputs = fingerprint([self.labels, *dev], config)
+        inputs = fingerprint([self.labels, *dev, *self._gold], config)
         if is_finished(self.model) and stamps["model"] == inputs:
             log.info("The model is up to date.")
             return
@@ -121,6 +131,7 @@ class _Run:
             resume=resume,
             force=self._force,
             language=self._options.language,
+            gold=self._gold,
         )
         stamps["model"] = inputs
 

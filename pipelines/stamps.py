@@ -21,7 +21,7 @@ from pipelines.labelling import sources_of
 Stamp = Literal["labels", "cache", "training", "model"]
 
 # Settings that format 1 lacked count only once they are set, so its runs stay up to date.
-_UNSET_NEW_FIELDS = re.compile(r", examples=\(\)")
+_UNSET_NEW_FIELDS = re.compile(r", (examples=\(\)|gold_steps=None)")
 
 
 class Stamps:
@@ -47,6 +47,7 @@ def labelling_fingerprint(
     options: LabelOptions,
     reading: ReadOptions | None,
     guesser: GuesserOptions,
+    gold: Iterable[StrPath],
 ) -> str:
     sources = [
         fingerprint([spec.location], spec.type) if spec.kind == "terms" else spec.fingerprint()
@@ -61,7 +62,8 @@ def labelling_fingerprint(
         undecided=(),
     )
     guesser = dataclasses.replace(guesser, device="auto")
-    return fingerprint(files, settings, reading, *[guesser][: guesser != GuesserOptions()])
+    added = [fingerprint(gold, guesser)] if gold or guesser != GuesserOptions() else []
+    return fingerprint(files, settings, reading, *added)
 
 
 def cache_fingerprint(options: LabelOptions) -> str | None:

@@ -15,6 +15,7 @@ from corpora.formats import label_studio
 from corpora.formats.records import MAX_NESTING, TOO_DEEP, check_nesting, to_passage
 from corpora.formats.source import Source
 from corpora.io.decoding import read_lines
+from corpora.runtime.errors import log
 from corpora.sentences import Passage
 
 TAG_TABLE = "tag_to_id.json"
@@ -24,15 +25,21 @@ _DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": 
 
 def read(source: Source) -> Iterator[Passage]:
     tag_names = cache(lambda: _tag_names(source))
+    unfinished = 0
     for line, record in _objects(source):
         try:
             if label_studio.is_task(record):
-                record = label_studio.to_record(record)
+                if (finished := label_studio.to_record(record, source.tags)) is None:
+                    unfinished += 1
+                    continue
+                record = finished
             elif source.tags != "ignore" and _has_tag_numbers(record):
                 record["tags"] = [tag_names().get(n, f"number {n}") for n in record["tags"]]
             yield to_passage(record, source, line)
         except (ValueError, msgspec.MsgspecError) as error:
             raise source.error(line, error) from None
+    if unfinished:
+        log.warning("%s: leaving out %d tasks that nobody finished.", source.name, unfinished)
 
 
 def _objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TextIO
 import msgspec
 from msgspec import Meta, Struct
 
+from corpora.formats.source import TagRule
 from corpora.sentences import Sentence, Span
 
 
@@ -36,15 +37,20 @@ def is_task(record: dict[str, Any]) -> bool:
     return isinstance(record.get("data"), dict)
 
 
-def to_record(record: dict[str, Any]) -> dict[str, Any]:
-    """Take a task's latest annotation, else its latest prediction."""
+def to_record(record: dict[str, Any], tags: TagRule) -> dict[str, Any] | None:
+    """Take a task's latest annotation, else its latest prediction. With neither it is no label."""
     task = msgspec.convert(record, _Task)
+    if tags == "ignore":
+        return task.data
+    predictions = () if tags == "gold" or task.annotations else task.predictions
     versions = [
         version
-        for version in (*task.predictions, *task.annotations)
+        for version in (*predictions, *task.annotations)
         if isinstance(version, _Annotation) and not version.was_cancelled
     ]
-    results = versions[-1].result if versions else []
+    if not versions:
+        return None
+    results = versions[-1].result
     found = [msgspec.convert(r.value, _Labels, strict=False) for r in results if r.type == "labels"]
     spans = [{"start": s.start, "end": s.end, "label": s.labels[0]} for s in found]
     return {**task.data, "spans": spans}

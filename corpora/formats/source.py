@@ -9,7 +9,8 @@ from corpora.runtime.errors import BondnerError, input_error
 
 InputFormat = Literal["text", "conll", "jsonl", "json", "csv", "tsv"]
 Split = Literal["auto", "line", "paragraph", "file"]
-TagRule = Literal["ignore", "conlleval", "strict"]
+TagRule = Literal["ignore", "conlleval", "strict", "gold"]
+"""`gold` is as `conlleval`, but takes no task that nobody finished."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Errors, progress and processes."""
 
 from corpora.runtime.batching import batched
+from corpora.runtime.counting import Census, Reservoir
 from corpora.runtime.errors import input_error, log, quoted
 from corpora.runtime.lazy import lazy_names, public_names
 from corpora.runtime.meter import progress

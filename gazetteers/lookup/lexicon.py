@@ -8,7 +8,7 @@ from corpora.runtime import batched
 from gazetteers.lookup.taxonomy import Role, Route, Taxonomy, Typing
 from gazetteers.store.database import NAME_QUESTION, Store
 from gazetteers.store.layers import Layer
-from gazetteers.store.rows import BLOCK, SUBCLASS_OF, Name, NameKind
+from gazetteers.store.rows import MARKS, SUBCLASS_OF, Name, NameKind
 from gazetteers.typesets import TypeSet
 
 
@@ -82,8 +82,8 @@ class Lexicon:
         return not self._partial or bool(self.store.asked(NAME_QUESTION, [name], self.layer.peers))
 
     def matches_anywhere(self, sense: Sense) -> bool:
-        if sense.type is None or sense.type == BLOCK:
-            return sense.type == BLOCK
+        if sense.type is None or sense.type in MARKS:
+            return sense.type in MARKS
         usual = "anywhere" if sense.kind is NameKind.TERM else "candidates"
         return (self._types.types[sense.type].match or usual) == "anywhere"
 

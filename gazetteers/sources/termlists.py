@@ -11,11 +11,15 @@ from corpora.formats import Row, Source, table_rows, unguarded
 from corpora.io import StrPath, display_name, format_suffix, read_lines
 from corpora.runtime import input_error, log, quoted
 from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, tidy
-from gazetteers.store.rows import BLOCK, Name, NameKind
+from gazetteers.store.rows import BLOCK, SPLIT, Name, NameKind
 from gazetteers.typesets import TypeSet, type_name_fault
 
 EXAMPLES = "examples"
 """The source of the names that a type set gives as its examples."""
+OPEN = "?"
+"""The type of a row that the user has yet to decide."""
+FOUND_AS = "found as"
+"""The column for the phrase that a term was corrected from."""
 _TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
 _TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
 _USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
@@ -23,11 +27,19 @@ _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f]")
 _SAMPLE_ROWS = 5_000
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
+    """`header` has the columns' names in lower case, if the table has them."""
+
     first_row: int
     term_column: int
     type_column: int
     width: int
+    header: Sequence[str] = ()
+
+    def cell(self, cells: Sequence[str], column: int | str) -> str:
+        if isinstance(column, str):
+            column = self.header.index(column) if column in self.header else len(cells)
+        return unguarded(tidy(cells[column])) if column < len(cells) else ""
 
 
 def read_term_lines(path: StrPath, type_name: str) -> Iterator[Name]:
@@ -42,27 +54,43 @@ def example_terms(types: TypeSet) -> Iterator[Name]:
             yield _term(types.path or EXAMPLES, None, example, type_name)
 
 
-def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
+def open_term_table(path: StrPath, types: TypeSet) -> tuple[Layout, list[Row], Iterator[Row]]:
+    """Give a table's layout, its first rows with any title and header, and the other rows."""
     source = Source(display_name(path), read_lines(path))
     rows = table_rows(source, "\t" if format_suffix(path) == ".tsv" else ",")
-    head = list(islice(rows, _SAMPLE_ROWS))
-    if not head:
-        return
-    start, term_column, type_column, width = _find_header(head) or _guess_columns(
-        source, head, types
-    )
-    spellings = _type_spellings(head[start:], type_column, types)
-    for line, cells in chain(head[start:], rows):
-        if _filled_width(cells) > width:
-            raise source.error(line, "too many cells. Quote a term that holds the separator")
-        term, kind = (tidy(cells[c]) if c < len(cells) else "" for c in (term_column, type_column))
+    if not (head := list(islice(rows, _SAMPLE_ROWS))):
+        return Layout(0, 0, 1, 2), head, rows
+    return _find_header(head) or _guess_columns(source, head, types), head, rows
+
+
+def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
+    layout, head, rows = open_term_table(path, types)
+    body, name, left_open = head[layout.first_row :], display_name(path), 0
+    spellings = _type_spellings(body, layout.type_column, types)
+    for line, cells in chain(body, rows):
+        if _filled_width(cells) > layout.width:
+            raise input_error(name, line, "too many cells. Quote a term that holds the separator")
+        term, kind = (layout.cell(cells, c) for c in (layout.term_column, layout.type_column))
         if not term or not kind:
-            raise source.error(line, f"the row needs a term and a type: {quoted(cells)}")
-        kind = _type_cell(kind)
+            raise input_error(name, line, f"the row needs a term and a type: {quoted(cells)}")
+        if (kind := _type_cell(kind)) == OPEN:
+            left_open += 1
+            continue
         kind = spellings.setdefault(kind.casefold(), types.own_name(kind))
-        if fault := type_name_fault(kind):
-            raise source.error(line, fault)
-        yield _term(path, line, unguarded(term), kind)
+        if kind != SPLIT and (fault := type_name_fault(kind)):
+            raise input_error(name, line, fault)
+        yield _term(path, line, term, kind)
+        if kind != BLOCK and _is_part_of(term, found := layout.cell(cells, FOUND_AS)):
+            yield _term(path, line, found, SPLIT)
+    if left_open:
+        log.info("%s: leaving out %d rows whose type is still %s.", name, left_open, OPEN)
+
+
+def _is_part_of(term: str, phrase: str) -> bool:
+    if not phrase:
+        return False
+    part, whole = (f" {name_key(text)} " for text in (term, phrase))
+    return part != whole and part in whole
 
 
 def _term(path: StrPath, line: int | None, text: str, type_name: str) -> Name:
@@ -81,7 +109,7 @@ def _filled_width(cells: Sequence[str]) -> int:
     return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def _find_header(head: list[Row]) -> _Layout | None:
+def _find_header(head: list[Row]) -> Layout | None:
     for position, (_, cells) in enumerate(head[:20]):
         names = [tidy(cell).lower() for cell in cells]
         term = next((names.index(name) for name in _TERM_HEADERS if name in names), None)
@@ -89,11 +117,11 @@ def _find_header(head: list[Row]) -> _Layout | None:
         if kind is not None and term is None and _filled_width(cells) == 2 and position == 0:
             term = 1 - kind
         if kind is not None and term is not None:
-            return _Layout(position + 1, term, kind, len(cells))
+            return Layout(position + 1, term, kind, len(cells), names)
     return None
 
 
-def _guess_columns(source: Source, head: list[Row], types: TypeSet) -> _Layout:
+def _guess_columns(source: Source, head: list[Row], types: TypeSet) -> Layout:
     """With no header, the types are the column that repeats itself, or that reads like types."""
     widths = [_filled_width(cells) for _, cells in head]
     width = max(Counter(widths).items(), key=lambda pair: pair[::-1])[0]
@@ -121,7 +149,7 @@ def _guess_columns(source: Source, head: list[Row], types: TypeSet) -> _Layout:
         )
         raise source.error(head[start][0], cause)
     type_column = max((0, 1), key=likeness)
-    return _Layout(start, 1 - type_column, type_column, width)
+    return Layout(start, 1 - type_column, type_column, width)
 
 
 def _type_spellings(rows: list[Row], column: int, types: TypeSet) -> dict[str, str]:

@@ -4,4 +4,4 @@ from gazetteers.store.database import Source, cache_state
 from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, pieces, spelling, tidy
 from gazetteers.store.layers import Layer
 from gazetteers.store.locations import cache_folder
-from gazetteers.store.rows import BLOCK, Item, NameKind, qid
+from gazetteers.store.rows import BLOCK, MARKS, SPLIT, Item, NameKind, qid

@@ -15,6 +15,9 @@ FAMILY_NAME = 101352
 
 BLOCK = "O"
 """The type of a term that must not be labelled."""
+SPLIT = "(split)"
+"""The type of a phrase that looks like one name, but from which a listed term is to be cut."""
+MARKS = (BLOCK, SPLIT)
 
 
 class NameKind(IntEnum):

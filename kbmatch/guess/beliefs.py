@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbmatch.guess import cloze, termhood
-from kbmatch.guess.census import Form, Phrase, PhraseKey
 from kbmatch.guess.cues import Cue
 from kbmatch.guess.maths import LeaveOneOut, nearness, softmax
 from kbmatch.guess.models import Floats, Models
+from kbmatch.guess.phrases import Form, Phrase, PhraseKey
 from kbmatch.text.language import Language
 
 NEVER = -30.0

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbmatch.guess.census import Phrase
 from kbmatch.guess.cues import Cue, is_noun
 from kbmatch.guess.maths import softmax, unit
 from kbmatch.guess.models import Floats, Models, prompt
+from kbmatch.guess.phrases import Phrase
 from kbmatch.text.language import Language
 
 _WORDS_READ = 10

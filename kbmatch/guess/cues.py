@@ -59,8 +59,8 @@ def type_cues(
             nouns = (*nouns[: _is_plain(name)], *learnt[name]) or nouns
         typical = _typical_members(nouns, models)
         lower = [word for word in typical if word.islower()]
-        if is_uncased or kind.examples or (members and name in brief.listed):
-            is_lower = is_uncased or sum(map(str.islower, members)) >= len(members) / 3
+        if is_uncased or kind.examples or (members and (name in brief.listed or brief.gold)):
+            is_lower = is_uncased or sum(map(str.islower, members)) >= len(members) / 4
         elif kind.has_rules or kind.match:
             is_lower = kind.match == "anywhere" and not kind.patterns
         else:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from corpora import Sentence
+from corpora.runtime import Census
 from gazetteers.store import name_key
 from kbmatch.candidates.terms import TermScanner
-from kbmatch.guess.census import Candidate, Census, stretch
 from kbmatch.guess.chat import Found, located
 from kbmatch.guess.joins import is_name
+from kbmatch.guess.phrases import Candidate, stretch
 from kbmatch.guess.terms import noun_phrases
 from kbmatch.guess.verdicts import guessed, without_overlaps
 from kbmatch.mentions import Mention, Outcome, Reason, Settled, Step

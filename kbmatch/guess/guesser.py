@@ -6,10 +6,11 @@ from itertools import chain, islice
 
 from corpora.runtime import log
 from kbmatch.guess import beliefs
-from kbmatch.guess.census import Candidate
+from kbmatch.guess.calibration import calibrated
 from kbmatch.guess.cues import Cue, rival_cues, type_cues
 from kbmatch.guess.joins import Joiner
 from kbmatch.guess.models import Models
+from kbmatch.guess.phrases import Candidate
 from kbmatch.guess.survey import Survey
 from kbmatch.guess.terms import noun_phrases, word_runs
 from kbmatch.guess.verdicts import Verdicts, without_overlaps
@@ -54,6 +55,8 @@ class Guesser:
                 found[short] = beliefs.about_abbreviation(phrases[full], found[full], fit, cues)
         runs = survey.word_runs(_WORD_RUNS_A_QUESTION * self._budget)
         found |= beliefs.about_word_runs(runs, cues, models, language)
+        gold = islice(chain.from_iterable(batches), len(self._brief.gold))
+        found = calibrated(found, gold, self._candidates, cues)
         self._verdicts = Verdicts(found, cues, types)
 
     def propose(self, batch: list[Settled]) -> list[list[Mention]]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpora.runtime import batched
+from corpora.runtime import Census, batched
 from kbmatch.candidates.names import MAX_NAME_TOKENS
-from kbmatch.guess.census import Candidate, Census, Form, stretch
 from kbmatch.guess.models import Models, Prompt
+from kbmatch.guess.phrases import Candidate, Form, stretch
 from kbmatch.mentions import Mention, Reason, Settled, Step
 from kbmatch.text.frequency import zipf
 from kbmatch.text.language import PARTICLES, Language
@@ -139,7 +139,8 @@ class Joiner:
 
     def _may_join(self, link: Link) -> bool:
         left, right = link.left, link.right
-        if any(piece.mention and piece.mention.step is Step.USER for piece in (left, right)):
+        mentions = [piece.mention for piece in (left, right) if piece.mention]
+        if any(mention.step is Step.USER and mention.types for mention in mentions):
             return False
         between = link.settled.sentence.tokens[left.end : right.start]
         return len(between) <= _MOST_SMALL_WORDS and self._small.issuperset(between)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kbmatch.guess.census import Candidate, Form
+from kbmatch.guess.phrases import Candidate, Form
 from kbmatch.text.language import Language
 
 _MARKS = frozenset((",", ";", '"', "“", "”", "、", "，"))

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from corpora.runtime import Census
 from gazetteers import TypeSet
-from kbmatch.guess.census import Candidate, Census, Form, Phrase, PhraseKey, phrase_key, stretch
 from kbmatch.guess.lists import neighbours
+from kbmatch.guess.phrases import Candidate, Form, Phrase, PhraseKey, phrase_key, stretch
 from kbmatch.guess.terms import abbreviation_after
-from kbmatch.guess.votes import LISTED, votes_of
-from kbmatch.mentions import Settled, Step
+from kbmatch.guess.votes import BY_THE_USER, LISTED, votes_of
+from kbmatch.mentions import Settled
 from kbmatch.text.language import Language
 
 _WORDS_BEFORE, _WORDS_AFTER = 9, 6
@@ -66,7 +67,7 @@ class Survey:
             phrase = phrases[candidate] = self._census.add(key, Phrase(text, form, context))
             mention = decided.get((start, end))
             phrase.add_mention(fit, votes_of(mention, self._types))
-            phrase.is_listed |= bool(mention and mention.label and mention.step is Step.USER)
+            phrase.is_listed |= bool(mention and mention.label and mention.step in BY_THE_USER)
             if short := abbreviation_after(sentence.tokens, start, end):
                 own = phrase_key(short, Form.NAME)
                 if own not in self.definitions or fit > self.definitions[own][0]:

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from kbmatch.guess.census import Phrase
 from kbmatch.guess.cloze import Reading
 from kbmatch.guess.cues import Cue
 from kbmatch.guess.maths import LeaveOneOut, nearness, sigmoid, unit
 from kbmatch.guess.models import Floats, Models
+from kbmatch.guess.phrases import Phrase
 from kbmatch.text.frequency import zipf
 from kbmatch.text.language import Language
 
 # The weights are a logistic regression's, fitted on the dev sets and rounded.
 _BIAS = -2.7
 _KNOWN = 2.4
+_USUAL_EVIDENCE = 6.0
 _SURE = 0.6
 _RAREST_ZIPF = 2.5
 _LIKE_EXAMPLES, _STEEPNESS = 0.47, 14.0
@@ -25,6 +26,11 @@ _LIKE_EXAMPLES, _STEEPNESS = 0.47, 14.0
 def chance(odds: Any, fit: Any, is_known: Any) -> Any:
     """Give a mention's chance, from its phrase's odds, its borders and whether a source has it."""
     return sigmoid(odds + 0.7 * fit + _KNOWN * is_known)
+
+
+def chance_by_wording(text: str, fit: float, language: Language) -> float:
+    """Give a mention's chance with no model to ask."""
+    return float(chance(_wording(text, language) + _USUAL_EVIDENCE, fit, False))
 
 
 def term_odds(
@@ -46,7 +52,7 @@ def term_odds(
         + 4.4 * typical
         + 12.7 * typical.mean()  # In a cookery book, any noun may be a food.
         - 15.5 * (reading.restates[:, wanted].max(axis=1) - 0.6).clip(min=0)  # "Rare diseases".
-        + [_wording(term, language) for term in terms]
+        + [_wording(term.text, language) for term in terms]
     )
     is_known = np.array([term.is_known for term in terms])
     sure = chance(alone, np.array([term.fit for term in terms]), is_known) > _SURE
@@ -85,9 +91,9 @@ def _near_typical(vectors: Floats, cues: Sequence[Cue], models: Models) -> Float
     return best
 
 
-def _wording(term: Phrase, language: Language) -> float:
+def _wording(text: str, language: Language) -> float:
     """Terms are of several rare words, and are in the singular."""
-    words = re.findall(r"\w+", term.text.lower()) or [""]
+    words = re.findall(r"\w+", text.lower()) or [""]
     return (
         _BIAS
         - 0.52 * max(zipf(words[0], language.code), _RAREST_ZIPF)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from kbmatch.guess.census import Candidate, Form
 from kbmatch.guess.joins import is_name
+from kbmatch.guess.phrases import Candidate, Form
 from kbmatch.mentions import Settled
 from kbmatch.revise.document import abbreviates
 from kbmatch.text.language import Language

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from gazetteers import TypeSet
 from gazetteers.store import name_key
 from kbmatch.guess.beliefs import NEVER, Belief, votes_by_cue
-from kbmatch.guess.census import Candidate, Form, PhraseKey
 from kbmatch.guess.cues import Cue
 from kbmatch.guess.maths import sigmoid, softmax
+from kbmatch.guess.phrases import Candidate, Form, PhraseKey
 from kbmatch.guess.termhood import chance
 from kbmatch.guess.votes import votes_of
 from kbmatch.mentions import Mention, Outcome, Reason, Settled, Step
@@ -39,7 +39,9 @@ class Verdicts:
         for candidate in candidates:
             old, key = decided.get(candidate[:2]), candidate.key(settled.sentence)
             belief = self._beliefs.get(key)
-            if old and (belief is None or old.reason in _OF_THE_PLACE):
+            if old and old.step is Step.GOLD and candidate.form is not Form.NAME:
+                yield 1 + _RANK_A_WORD * old.length, old
+            elif old and (belief is None or old.step is Step.GOLD or old.reason in _OF_THE_PLACE):
                 yield _LIKELY, old
             elif belief:
                 yield from self._judged(candidate, belief, old, name_key(key[1]))

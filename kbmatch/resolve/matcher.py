@@ -82,6 +82,20 @@ class Matcher:
         for draft, own in zip(drafts, queries, strict=True):
             draft.meanings = {extent: meanings[query] for extent, query in own.items()}
 
+    def correct_borders(self, drafts: list[Draft]) -> None:
+        """Where the user cut a term out of a longer phrase, it stands alone there."""
+        for draft in drafts:
+            for first, stop in [at for at, meaning in draft.meanings.items() if meaning.is_split]:
+                within = {
+                    at: m for at, m in draft.meanings.items() if first <= at[0] < at[1] <= stop
+                }
+                for start, end, verdict in known_in(within):
+                    if verdict.is_term and verdict.types:
+                        draft.line.looks[start:end] = [Look.PLAIN] * (end - start)
+                        for at in within.keys() - {(start, end)}:
+                            if at[0] < end and start < at[1] and not start <= at[0] < at[1] <= end:
+                                draft.meanings.pop(at, None)
+
     def tag_doubtful_terms(self, drafts: list[Draft]) -> None:
         """In an untagged corpus, tag the sentences where a listed term may be an ordinary word."""
         language = self._finder.language

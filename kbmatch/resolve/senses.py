@@ -8,7 +8,7 @@ from msgspec import Struct
 from gazetteers import TypeSet
 from gazetteers.lookup import Lexicon, Role, Sense
 from gazetteers.sources import spellings
-from gazetteers.store import BLOCK, NameKind, name_key, qid, spelling
+from gazetteers.store import BLOCK, SPLIT, NameKind, name_key, qid, spelling
 from kbmatch.mentions import Mention, Outcome, Reason, Step
 
 DOMINANCE = 3
@@ -59,6 +59,7 @@ class Meaning:
     is_given_name: bool = False
     is_family_name: bool = False
     blocked: frozenset[str] = frozenset()
+    is_split: bool = False
 
 
 NOTHING = Meaning()
@@ -96,6 +97,8 @@ class Decider:
         if not self._blocks and not any(found):
             return NOTHING
         everything = [sense for senses in found for sense in senses]
+        if any(sense.type == SPLIT for sense in everything):
+            return Meaning(is_split=True)
         blocked = frozenset(self._blocks.get(name_key(name), ()) if self._blocks else ())
         allowed = [[sense for sense in senses if sense.type not in blocked] for senses in found]
         if any(sense.type == BLOCK for sense in everything) or (blocked and not any(allowed)):

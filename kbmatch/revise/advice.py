@@ -1,10 +1,11 @@
 """Evidence that comes from outside the labeller, such as a model's, on the driver."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from corpora import Sentence
 from corpora.runtime import batched
 from gazetteers import TypeSet
 from kbmatch.mentions import Mention, Settled
@@ -15,11 +16,15 @@ _SENTENCES_A_BATCH = 512
 
 @dataclass(frozen=True)
 class Brief:
-    """What an adviser is told. `listed` are the types that the user's term lists bring."""
+    """What an adviser is told. `listed` are the types that the user's term lists bring.
+
+    The batches that it sees open with the `gold` sentences, if there are any.
+    """
 
     types: TypeSet
     listed: frozenset[str]
     language: str
+    gold: Sequence[Sentence] = ()
 
 
 class Adviser(Protocol):

@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise, starmap
 from tempfile import TemporaryFile
 
 import numpy as np
@@ -46,9 +46,18 @@ class Words:
 
 
 class Dataset:
-    """Windows of labelled words, read by number."""
+    """Windows of labelled words, read by number: the distant ones, and then each gold part's.
 
-    def __init__(self, sentences: Iterable[Sentence], cutter: WindowCutter) -> None:
+    `known_types` get tags even if no span has them.
+    """
+
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        cutter: WindowCutter,
+        gold: Sequence[Sequence[Sentence]] = (),
+        known_types: Iterable[str] = (),
+    ) -> None:
         self.span_counts = Counter[str]()
         self.labelled_word_count = 0
         self.undecided_count = 0
@@ -63,7 +72,10 @@ class Dataset:
         digest, trust_digest = hashlib.sha256(), hashlib.sha256()
         id_edges, word_edges = array("q", [0]), array("q", [0])
         with TemporaryFile() as id_file, TemporaryFile() as word_file:
-            for number, passage in enumerate(cutter.passages(sentences), 1):
+            parts = [cutter.passages(part) for part in (sentences, *gold)]
+            passages = ((part, passage) for part, own in enumerate(parts) for passage in own)
+            sizes = [0] * len(parts)
+            for number, (part, passage) in enumerate(passages, 1):
                 self.sentence_count += len(passage)
                 words = np.concatenate([self._encode_labels(sentence) for sentence in passage])
                 tokens = [sentence.tokens for sentence in passage]
@@ -75,6 +87,7 @@ class Dataset:
                     id_file.write(array("i", window.ids))
                     id_edges.append(id_edges[-1] + len(window.ids))
                     word_edges.append(word_edges[-1] + len(window.heads))
+                    sizes[part] += 1
                     heads += window.heads
                     ends += window.ends
                 words[:, _HEAD], words[:, _END] = heads, ends
@@ -88,7 +101,11 @@ class Dataset:
         digest.update(repr((list(self._types), list(self._doubts))).encode())
         self.sha256 = digest.hexdigest()
         self.trust_sha256 = trust_digest.hexdigest()
-        self.tags = TagSet(sorted(self._types))
+        self.tags = TagSet(sorted({*self._types, *known_types}))
+        self.parts = list(starmap(range, pairwise(accumulate(sizes, initial=0))))
+        self.has_gold = any(gold)
+        self.gold_counts = Counter(p.label for part in gold for s in part for p in s.spans)
+        self.gold_touches = any(_touching(sentence) for part in gold for sentence in part)
         self.lengths = np.diff(id_edges)
         self._id_edges, self._word_edges = id_edges, word_edges
 
@@ -102,6 +119,12 @@ class Dataset:
     def windows_holding(self, sentences: int) -> int:
         """Give how many windows hold about so many sentences."""
         return min(max(1, round(sentences * len(self) / self.sentence_count)), sentences)
+
+    def windows_with(self, types: Iterable[str]) -> np.ndarray:
+        """Give the distant windows that hold a span of one of these types."""
+        distant = self._words[: self._word_edges[self.parts[0].stop], _TYPE]
+        words = np.flatnonzero(np.isin(distant, [self._types.get(name, -1) for name in types]))
+        return np.unique(np.searchsorted(self._word_edges, words, "right") - 1)
 
     def window(self, index: int) -> Window:
         ids = self._ids[self._id_edges[index] : self._id_edges[index + 1]]
@@ -150,12 +173,14 @@ class Dataset:
             words[span.start : span.end, _DISTRUST] = _distrust(span.score)
             self.span_counts[span.label] += 1
             self.labelled_word_count += span.end - span.start
-        self.touching_count += sum(
-            a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans)
-        )
+        self.touching_count += _touching(sentence)
         marked = (words[:, _TYPE] > 0) | (words[:, _DOUBT] > 0)
         words[1:, _TOUCHES] = marked[1:] & marked[:-1]
         return words
+
+
+def _touching(sentence: Sentence) -> int:
+    return sum(a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans))
 
 
 def _distrust(score: float | None) -> int:

@@ -2,13 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 import torch
 from accelerate import Accelerator
+from msgspec.structs import asdict
 from torch import Tensor
 
 from corpora import BondnerError, Sentence, score
@@ -18,9 +20,10 @@ from ner.data.dataset import Dataset
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
 from ner.fit.checkpoint import Checkpoint
+from ner.fit.estimate import estimate
 from ner.fit.journal import Journal
 from ner.fit.regularisers import update_average
-from ner.fit.schedule import Batches, Phase
+from ner.fit.schedule import Feed, Phase, Stage
 from ner.fit.student import Student
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
@@ -42,9 +45,10 @@ class Job:
     config: TrainingConfig
     data: Dataset
     vocabulary: Vocabulary
-    batches: Batches
+    feed: Feed
     phases: list[Phase]
     dev: Sequence[Sentence]
+    held_out: Sequence[Sentence]
     folder: Path
     accelerator: Accelerator
 
@@ -77,7 +81,7 @@ class Loop:
                     self._step(phase)
                     if self._job.dev and self._is_dev_due(phase):
                         self._check_dev()
-                    if phase.stage == 1 and state.step == phase.steps.stop:
+                    if phase.stage is Stage.DISTANT and state.step == phase.steps.stop:
                         self._note_thresholds()
                         self._warn_of_unlearnt_types()
                         if self._leads:
@@ -89,8 +93,8 @@ class Loop:
         self.student.load(state.best_weights)
 
     def _enter(self, phase: Phase) -> None:
-        state, data, batches = self._state, self._job.data, self._job.batches
-        if phase.stage == 2:
+        state, data, batches = self._state, self._job.data, self._job.feed.distant
+        if phase.stage is Stage.SELF_TRAINING:
             windows = sorted({index for step in phase.steps for index in batches.at(step)})
             edges = np.cumsum([0, *(len(data.window(index).heads) for index in windows)])
             self._round_rows = {w: range(edges[i], edges[i + 1]) for i, w in enumerate(windows)}
@@ -98,6 +102,9 @@ class Loop:
                 self._label_round(phase, windows)
                 if self._job.config.stage2.reinitialise:
                     self.student.reinitialise()
+        if phase.stage is Stage.ALL_GOLD and state.step == phase.steps.start and self._job.held_out:
+            figures = estimate(self._tagged(self._job.held_out))
+            self._journal.note("estimate", state.step, **asdict(figures))
         if state.step == phase.cycle.start:
             self.student.new_optimiser()
             state.average = {}
@@ -133,12 +140,23 @@ class Loop:
         # Seeding each step spares the checkpoint every generator's state.
         entropy = [config.seed, state.step, job.accelerator.process_index]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
-        regulariser = (config.stage1 if phase.stage == 1 else config.stage2).regulariser
-        own = self._share(job.batches.at(state.step))
+        regulariser = (config.stage1 if phase.stage is Stage.DISTANT else config.stage2).regulariser
+        own, gold = map(self._share, job.feed.at(phase.stage, state.step))
         agreement = torch.zeros_like(self.calibration.totals)
         loss = torch.zeros(())
 
         def targets_for(student: Tensor) -> Targets:
+            parts = []
+            if gold:
+                parts.append(Targets.hard(job.data.words(gold, device).tags, student.shape[1]))
+                student = student[len(parts[0].weights) :]
+            if own:
+                parts.append(distant_targets(student))
+            return reduce(Targets.followed_by, parts)
+
+        def distant_targets(student: Tensor) -> Targets:
+            if phase.stage.is_gold:
+                return self._reminders(own)
             if state.round_targets is not None:
                 rows = [row for index in own for row in self._round_rows[index]]
                 return Targets(*(part[rows].to(device) for part in state.round_targets))
@@ -147,10 +165,12 @@ class Loop:
             targets = self.method.from_labels(words, student, state.step / len(phase.steps))
             return targets.weighted(words.trust)
 
-        if own:
+        if own or gold:
             # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
             usual_words = job.data.word_count / job.data.sentence_count * config.sentences_a_step
-            batch = Padded.of([job.data.window(index) for index in own], job.vocabulary.pad_id)
+            batch = Padded.of(
+                [job.data.window(index) for index in gold + own], job.vocabulary.pad_id
+            )
             loss = self.student.gradients(
                 batch, self.method, targets_for, regulariser, state.average, 1 / usual_words
             )
@@ -161,13 +181,20 @@ class Loop:
             )
         self.student.update(state.step, phase)
         warm = min(int(config.optimiser.warmup * len(phase.cycle)), len(phase.steps) // 2)
-        if phase.stage == 1 and state.step >= warm:
+        if phase.stage is Stage.DISTANT and state.step >= warm:
             self.calibration.totals += self._summed(agreement)
         state.step += 1
         if regulariser == "mean-teacher":
             done = state.step - phase.cycle.start
             update_average(state.average, self.student.model, config.consistency.decay, done)
         self._journal.note("step", state.step, stage=phase.stage, loss=round(float(loss), 5))
+
+    def _reminders(self, windows: list[int]) -> Targets:
+        """Beside gold, distant labels teach only the types that it hardly has."""
+        job = self._job
+        words, tags = job.data.words(windows, job.accelerator.device), job.data.tags.tags
+        is_scarce = words.trust.new_tensor([tag[2:] in job.feed.scarce for tag in tags])
+        return Targets.hard(words.tags, len(tags)).weighted(words.trust * is_scarce[words.tags])
 
     def _note_thresholds(self) -> None:
         values = (round(value, 4) for value in self.calibration.thresholds.tolist())
@@ -178,7 +205,8 @@ class Loop:
         _, agreeing = self.calibration.totals
         by_type = agreeing[1:].view(-1, 2).sum(dim=1)
         counts = zip(self._job.data.tags.types, by_type, strict=True)
-        if unlearnt := [name for name, count in counts if not count]:
+        unlearnt = [name for name, count in counts if not count]
+        if unlearnt and not self._job.data.has_gold:
             log.warning(
                 "Stage I learnt nothing of %s. Give each more to learn from: a fuller description, "
                 "examples, a term list, more text that mentions it, or a few gold sentences.",
@@ -187,19 +215,26 @@ class Loop:
 
     def _is_dev_due(self, phase: Phase) -> bool:
         """Spread a few checks over each stage, back from its end; in Stage II, after rounds."""
-        steps_left, rounds = phase.steps.stop - self._state.step, self._job.phases[-1].round
-        if phase.stage == 1:
+        steps_left, rounds = (
+            phase.steps.stop - self._state.step,
+            max(p.round for p in self._job.phases),
+        )
+        if phase.stage is not Stage.SELF_TRAINING:
             return steps_left % math.ceil(len(phase.steps) / _DEV_CHECKS_A_STAGE) == 0
         spacing = math.ceil(rounds / _DEV_CHECKS_A_STAGE)
         return steps_left == 0 and (rounds - phase.round) % spacing == 0
 
-    def _check_dev(self) -> None:
-        job, state = self._job, self._state
+    def _tagged(self, gold: Sequence[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
+        job = self._job
         network = torch_network(self.student.model)
         tags = TagSet(job.data.tags.types, self.method.joins_touching)
         tagger = Tagger(network, job.vocabulary.cutter(), tags, job.vocabulary.pad_id)
+        return zip(gold, tagger.tag(gold), strict=True)
+
+    def _check_dev(self) -> None:
+        job, state = self._job, self._state
         self._snapshot()
-        scores = score(zip(job.dev, tagger.tag(job.dev), strict=True))
+        scores = score(self._tagged(job.dev))
         self._clock = time.monotonic()
         figures = {name: round(getattr(scores, name), 4) for name in ("precision", "recall", "f1")}
         self._journal.note("dev", state.step, **figures)

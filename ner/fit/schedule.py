@@ -2,42 +2,65 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from enum import IntEnum
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from ner.config import TrainingConfig
+from ner.data.dataset import Dataset
 
 _POOLED_BATCHES = 16
+_ENOUGH_GOLD_SPANS = 3
+_LEAST_GOLD_STEPS, _MOST_GOLD_STEPS = 80, 2000
+
+
+class Stage(IntEnum):
+    DISTANT = 1
+    SELF_TRAINING = 2
+    GOLD = 3
+    """The gold sentences, but for those that are held out."""
+    ALL_GOLD = 4
+
+    @property
+    def is_gold(self) -> bool:
+        return self >= Stage.GOLD
 
 
 @dataclass(frozen=True)
 class Phase:
-    """Stage I, or one round of Stage II. Steps are numbered through the whole run."""
+    """A stage, or one round of Stage II. Steps are numbered through the whole run."""
 
-    stage: Literal[1, 2]
+    stage: Stage
     round: int
     steps: range
     cycle: range
     """The steps that share an optimiser, and one rise and fall of the learning rate."""
 
 
-def plan(config: TrainingConfig, epoch: int) -> list[Phase]:
-    """`epoch` is the number of steps in one pass over the corpus."""
-    first, second, round_steps = config.method_class.lengths(config, epoch)
-    if config.max_steps and first + second > config.max_steps:
-        scale = config.max_steps / (first + second)
-        first = max(1, round(first * scale))
-        second = config.max_steps - first
+def plan(config: TrainingConfig, epoch: int, gold_epoch: int = 0) -> list[Phase]:
+    """An epoch is the number of steps in one pass. Gold comes after each of the two stages."""
+    first, second, round_steps = config.method_class.lengths(config, epoch) if epoch else (0, 0, 1)
+    earned = min(max(round(30 * math.sqrt(gold_epoch)), _LEAST_GOLD_STEPS), _MOST_GOLD_STEPS)
+    gold = (config.gold_steps or earned) if gold_epoch else 0
+    total = first + second + 2 * gold
+    if config.max_steps and total > config.max_steps:
+        scale, total = config.max_steps / total, config.max_steps
+        gold = min(math.ceil(gold * scale), math.ceil(total / 2))
+        first = max(1, round(first * scale)) if epoch else 0
+        second = max(0, total - first - 2 * gold)
         round_steps = max(1, math.ceil(round_steps * scale))
-    whole = range(first + second)
-    shared = config.optimiser.one_schedule
-    phases = [Phase(1, 0, whole[:first], whole if shared else whole[:first])]
-    for number, start in enumerate(whole[first::round_steps], 1):
-        steps = whole[start : start + round_steps]
-        cycle = steps if config.stage2.reinitialise else whole if shared else whole[first:]
-        phases.append(Phase(2, number, steps, cycle))
-    return phases
+    edges = [0, first, first + gold, first + gold + second, total]
+    if edges[3] >= total and gold:  # Too few steps for every stage: the last matters most.
+        edges[1:4] = [min(edge, total - 1) for edge in edges[1:4]]
+    one, kept, two, last = starmap(range, pairwise(edges))
+    shared = range(total) if config.optimiser.one_schedule and not gold else None
+    phases = [Phase(Stage.DISTANT, 0, one, shared or one), Phase(Stage.GOLD, 0, kept, kept)]
+    for number, start in enumerate(two[::round_steps], 1):
+        steps = range(start, min(start + round_steps, two.stop))
+        cycle = steps if config.stage2.reinitialise else shared or two
+        phases.append(Phase(Stage.SELF_TRAINING, number, steps, cycle))
+    return [phase for phase in (*phases, Phase(Stage.ALL_GOLD, 0, last, last)) if phase.steps]
 
 
 def rate_factor(step: int, cycle: range, warmup: float) -> float:
@@ -51,7 +74,11 @@ def rate_factor(step: int, cycle: range, warmup: float) -> float:
 class Batches:
     """The windows of each step. They depend on the seed and the step alone, so a run resumes."""
 
-    def __init__(self, lengths: np.ndarray, size: int, seed: int) -> None:
+    def __init__(
+        self, lengths: np.ndarray, size: int, seed: int, windows: np.ndarray | None = None
+    ) -> None:
+        self._windows = np.arange(len(lengths)) if windows is None else windows
+        lengths = lengths[self._windows]
         self._lengths = lengths
         self._size = size
         self._seed = seed
@@ -60,10 +87,12 @@ class Batches:
         self._batches: list[np.ndarray] = []
 
     def at(self, step: int) -> list[int]:
+        if not self.per_epoch:
+            return []
         epoch, position = divmod(step, self.per_epoch)
         if epoch != self._epoch:
             self._epoch, self._batches = epoch, self._shuffled(epoch)
-        return self._batches[position].tolist()  # type: ignore[no-any-return]
+        return [int(index) for index in self._windows[self._batches[position]]]
 
     def _shuffled(self, epoch: int) -> list[np.ndarray]:
         """Sort by length inside random pools, so that batches need little padding."""
@@ -76,3 +105,32 @@ class Batches:
             pooled = np.split(by_length, range(self._size, len(pool), self._size))
             batches += [pooled[index] for index in random.permutation(len(pooled))]
         return batches
+
+
+class Feed:
+    """Which distant windows and which gold ones each step sees.
+
+    Gold alone would make the student forget a type that is `scarce` in it.
+    """
+
+    def __init__(self, data: Dataset, config: TrainingConfig) -> None:
+        distant, kept, held_out = (np.arange(part.start, part.stop) for part in data.parts)
+        size = data.windows_holding(config.sentences_a_step)
+        few = math.ceil(size / 4)
+
+        def over(windows: np.ndarray, size: int) -> Batches:
+            return Batches(data.lengths, size, config.seed, windows)
+
+        types = data.tags.types if data.has_gold else ()
+        self.scarce = [name for name in types if data.gold_counts[name] < _ENOUGH_GOLD_SPANS]
+        self.distant = over(distant, size)
+        self._reminders = over(data.windows_with(self.scarce) if self.scarce else distant[:0], few)
+        self.gold = {
+            Stage.SELF_TRAINING: over(kept, few),
+            Stage.GOLD: over(kept, size),
+            Stage.ALL_GOLD: over(np.concatenate([kept, held_out]), size),
+        }
+
+    def at(self, stage: Stage, step: int) -> tuple[list[int], list[int]]:
+        distant = self._reminders if stage.is_gold else self.distant
+        return distant.at(step), self.gold[stage].at(step) if stage in self.gold else []

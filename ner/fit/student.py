@@ -16,7 +16,7 @@ from ner.data.dataset import Dataset
 from ner.data.windows import Padded
 from ner.fit import regularisers
 from ner.fit.checkpoint import Weights
-from ner.fit.schedule import Phase, rate_factor
+from ner.fit.schedule import Phase, Stage, rate_factor
 from ner.methods import Method
 from ner.methods.targets import Targets
 from ner.model import encoder
@@ -75,7 +75,7 @@ class Student:
         data = self._data
         model = encoder.new_model(self._config, data.tags)
         share = data.labelled_word_count / data.word_count
-        if share < _SPARSE_SHARE:
+        if not encoder.inherit_head(model, self._config, data.tags) and share < _SPARSE_SHARE:
             encoder.favour_outside(model, math.log((1 - share) / share * (len(data.tags) - 1)))
         return model
 
@@ -128,7 +128,7 @@ class Student:
     def update(self, step: int, phase: Phase) -> None:
         settings = self._config.optimiser
         factor = rate_factor(step, phase.cycle, settings.warmup)
-        if phase.stage == 2 and not self._config.stage2.reinitialise:
+        if phase.stage is Stage.SELF_TRAINING and not self._config.stage2.reinitialise:
             factor *= settings.stage2_factor
         for group in self._optimiser.param_groups:
             group["lr"] = group["peak"] * factor

@@ -7,6 +7,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from msgspec import convert
+from msgspec.structs import replace
 from safetensors import SafetensorError
 
 from corpora import BondnerError, Sentence
@@ -17,7 +19,7 @@ from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.loop import Job, Loop
-from ner.fit.schedule import Batches, plan
+from ner.fit.schedule import Feed, Stage, plan
 from ner.fit.student import start_accelerator
 from ner.model import folder
 from ner.model.card import model_card
@@ -34,21 +36,27 @@ def train(
     resume: bool = False,
     force: bool = False,
     stage_one_cache: StrPath | None = None,
+    gold: Iterable[Sentence] = (),
+    held_out: Iterable[Sentence] = (),
 ) -> Path:
     """Train a tagger, and write it to the folder `output`.
 
     `resume` continues from the checkpoint there, and `force` replaces a finished model. Runs
-    that share a `stage_one_cache` folder train each distinct Stage I once.
+    that share a `stage_one_cache` folder train each distinct Stage I once. `gold` is trusted
+    whole. So is `held_out`, but only after the tagger has been scored on it.
     """
     config, path = (config or TrainingConfig()).checked(), Path(output)
+    if folder.is_finished(inside_run := Path(config.encoder, "model")):
+        config = replace(config, encoder=str(inside_run))
     may_replace = force or (resume and folder.is_finished(path))
     folder.guard_model_folder(path, [config.encoder], force=may_replace)
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
-    data = Dataset(with_swapped_names(sentences), vocabulary.cutter())
-    batches = Batches(data.lengths, data.windows_holding(config.sentences_a_step), config.seed)
-    phases = plan(config, batches.per_epoch)
-    job = Job(config, data, vocabulary, batches, phases, list(dev), path, accelerator)
+    trusted, inherited = [list(gold), list(held_out)], folder.inherited_types(config.encoder)
+    data = Dataset(with_swapped_names(sentences), vocabulary.cutter(), trusted, inherited)
+    feed = Feed(data, config)
+    phases = plan(config, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
+    job = Job(config, data, vocabulary, feed, phases, list(dev), trusted[1], path, accelerator)
     if resume and not force and folder.is_finished(path):
         manifest = folder.read_manifest(path)
         _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
@@ -57,7 +65,7 @@ def train(
     shared = Path(stage_one_cache, f"{_stage_one_key(job)}.pt") if stage_one_cache else None
     state = _starting_point(job, resume, shared)
     log.info(
-        "Training %s with %s on %s words: %d steps, %d of them in Stage I.",
+        "Training %s with %s on %s words: %d steps, %d of them in the first stage.",
         *(config.encoder, config.method, f"{data.word_count:,}"),
         *(job.phases[-1].steps.stop, len(job.phases[0].steps)),
     )
@@ -84,7 +92,7 @@ def _stage_one_key(job: Job) -> str:
     """Hash whatever Stage I depends on."""
     config, identity = job.config, _identity(job)
     del identity["optimiser"]["stage2_factor"]
-    for key in ("method", "stage2", "max_steps", "epochs", "robust"):
+    for key in ("method", "stage2", "max_steps", "epochs", "robust", "gold_steps"):
         del identity[key]
     own = config.method_class.stage_one_settings(config)
     return hashlib.sha256(repr((identity, own, job.phases[0], job.dev)).encode()).hexdigest()[:16]
@@ -119,7 +127,12 @@ def _refuse_changes(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) 
 
 def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
     versions = {name: metadata.version(name) for name in ("bondner", "torch", "transformers")}
+    estimates = [convert(e, folder.Estimate) for e in state.events if e["event"] == "estimate"]
+    for own in estimates:
+        figures = 100 * own.f1, 100 * own.margin, own.sentences
+        log.info("Estimated F1: %.0f ± %.0f, on %d gold sentences that were held out.", *figures)
     manifest = folder.Manifest(
+        estimate=next(iter(estimates), None),
         format_version=folder.FORMAT_VERSION,
         types=job.data.tags.types,
         max_length=job.vocabulary.max_length,

@@ -15,6 +15,8 @@ from ner.methods.targets import TINY, Targets, confident, normalised, soft_label
 from ner.settings import Settings
 
 _RARELY = 0.02
+# A teacher that has learnt from gold knows better than the labels.
+_TRUST_BESIDE_GOLD = 0.3
 _CONTINUATION_WEIGHT = 0.1
 
 
@@ -53,7 +55,7 @@ class RobustMethod(Method):
     @property
     def joins_touching(self) -> bool:
         seldom_touch = self.data.touching_count < _RARELY * self.data.span_counts.total()
-        return seldom_touch and not self.exhaustive
+        return seldom_touch and not self.exhaustive and not self.data.gold_touches
 
     def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:
         """Also teach a word's later subwords to continue its tag, for tools that read them all."""
@@ -83,12 +85,14 @@ class RobustMethod(Method):
         """BOND's soft labels, after a vote among a word's mentions, anchored to the labels."""
         possible = self._possible(words)
         possible[:, OUTSIDE] |= self._unknown(words)
-        anchor = torch.where(possible, 1.0, self.settings.robust.anchor ** words.trust[:, None])
+        trust = words.trust * (_TRUST_BESIDE_GOLD if self.data.has_gold else 1)
+        anchor = torch.where(possible, 1.0, self.settings.robust.anchor ** trust[:, None])
         voted = self._voted(words, teacher)
         # BOND divides out all of O's majority. Where few entities are missing, that invents some.
         totals = voted.sum(dim=0)
         majority = totals[OUTSIDE] / totals[1:].mean().clamp_min(TINY)
-        anchor[:, OUTSIDE] *= majority ** (0.5 if self.exhaustive else 1 - self.plausible)
+        missing = 0 if self.data.has_gold else 0.5 if self.exhaustive else self.plausible
+        anchor[:, OUTSIDE] *= majority ** (1 - missing)
         return confident(normalised(soft_labels(voted) * anchor), self.settings.stage2.epsilon)
 
     def _unknown(self, words: Words) -> Tensor:

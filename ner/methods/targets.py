@@ -23,6 +23,10 @@ class Targets:
     def weighted(self, factors: Tensor) -> "Targets":
         return Targets(self.distributions, self.weights * factors)
 
+    def followed_by(self, other: "Targets") -> "Targets":
+        distributions = torch.cat([self.distributions, other.distributions])
+        return Targets(distributions, torch.cat([self.weights, other.weights]))
+
     def loss(self, logits: Tensor) -> Tensor:
         """The weighted sum of the words' cross-entropies."""
         return -(self.weights * (self.distributions * logits.log_softmax(dim=1)).sum(dim=1)).sum()

@@ -8,4 +8,5 @@ from ner.model.folder import (
     guard_model_folder,
     is_finished,
     opening,
+    read_manifest,
 )

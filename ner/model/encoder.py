@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
 from transformers.utils import logging as transformers_logging
@@ -16,6 +17,7 @@ from ner.config import TrainingConfig
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
 from ner.model.devices import choose_device, has_fast_bfloat16
+from ner.model.folder import WEIGHTS_FILE, inherited_types
 from ner.model.network import Floats, Network
 
 Model = Any
@@ -75,6 +77,19 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
     for layer in layers[: int(config.frozen * len(layers))]:
         layer.requires_grad_(False)
     return model
+
+
+def inherit_head(model: Model, config: TrainingConfig, tags: TagSet) -> bool:
+    """Where the encoder is a tagger of ours, give each tag of the same name its weights."""
+    if not (known := inherited_types(config.encoder)) or not config.pretrained:
+        return False
+    theirs = TagSet(known).tags
+    rows = [tags.tags.index(tag) for tag in theirs]
+    with loading(config.encoder), safe_open(Path(config.encoder, WEIGHTS_FILE), "pt") as stored:
+        for name, weight in model.named_parameters():
+            if is_head(model, name) and len(weight) == len(tags):
+                weight.data[rows] = stored.get_tensor(name).float()
+    return True
 
 
 def load_trained(path: Path, device: str) -> Model:

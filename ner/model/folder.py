@@ -15,16 +15,25 @@ from corpora.io import StrPath
 
 FORMAT_VERSION = 1
 MANIFEST = "bondner.json"
+WEIGHTS_FILE = "model.safetensors"
 ONNX_FILE = "model.onnx"
 LOG_FILE = "training.jsonl"
 CHECKPOINT_FILE = "checkpoint.pt"
 
 # Transformers takes a folder for a model once it has config.json, and we once it has MANIFEST.
 _LAST_FILES = ("config.json", MANIFEST)
-_WEIGHTS = (ONNX_FILE, "model.safetensors")
+_WEIGHTS = (ONNX_FILE, WEIGHTS_FILE)
 _TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 _FILES = ("README.md", CHECKPOINT_FILE, *_LAST_FILES, *_WEIGHTS, *_TOKENIZER, LOG_FILE)
 _STAGING = ".staging"
+
+
+class Estimate(Struct, frozen=True):
+    """F1 on gold sentences that were held out, and half the width of its 95% interval."""
+
+    f1: float
+    margin: float
+    sentences: int
 
 
 class Manifest(Struct, frozen=True):
@@ -42,6 +51,7 @@ class Manifest(Struct, frozen=True):
     passage_words: int = 0
     joins_touching: bool = False
     language: str = "en"
+    estimate: Estimate | None = None
 
 
 def is_finished(path: Path) -> bool:
@@ -89,6 +99,10 @@ def find_model(model: StrPath) -> Path:
         if (path / MANIFEST).exists():
             raise BondnerError(f"{path} is damaged: its weights are missing. Train it again")
     raise BondnerError(f"{model} is not a model folder: it has no {MANIFEST}")
+
+
+def inherited_types(encoder: str) -> tuple[str, ...]:
+    return read_manifest(Path(encoder)).types if is_finished(Path(encoder)) else ()
 
 
 def shareable(settings: dict[str, Any]) -> dict[str, Any]:

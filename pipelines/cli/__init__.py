@@ -10,7 +10,7 @@ import typer
 
 from corpora import BondnerError
 from corpora.runtime import log
-from pipelines.cli import gazetteer, labels, models, terminal, types
+from pipelines.cli import gazetteer, labels, mending, models, terminal, types
 
 app = typer.Typer(
     help="Named-entity taggers from raw text, with no labelled data.",
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.add_typer(labels.app)
 app.add_typer(models.app)
+app.add_typer(mending.app)
 app.add_typer(gazetteer.app, name="gazetteer")
 app.add_typer(types.app, name="types")
 

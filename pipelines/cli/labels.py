@@ -40,6 +40,7 @@ def label(
     options: "LabelOptions",
     guesser: GuesserOptions,
     reading: ReadOptions,
+    gold: shared.Gold = None,
     ray: shared.Ray = None,
 ) -> None:
     """Label raw text from Wikidata, gazetteers and term lists.
@@ -48,7 +49,9 @@ def label(
     """
     is_heavy = ray or _may_need_torch(options, guesser)
     with hidden("torch", unless=is_heavy), hidden("pandas", unless=is_heavy):
-        pipelines.label(corpus, output, options, reading=reading, ray=ray, guesser=guesser)
+        pipelines.label(
+            corpus, output, options, reading=reading, ray=ray, guesser=guesser, gold=gold
+        )
 
 
 @app.command()

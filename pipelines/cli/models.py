@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 import ner
 import pipelines
@@ -41,6 +41,7 @@ def run(
     guesser: GuesserOptions,
     config: TrainingConfig,
     reading: ReadOptions,
+    gold: shared.Gold = None,
     dev: shared.Dev = None,
     resume: Annotated[bool, Option("--resume", help="As in train; run always resumes.")] = False,
     force: shared.Force = False,
@@ -56,6 +57,7 @@ def run(
         output,
         options,
         config,
+        gold=gold,
         dev=dev,
         device=guesser.device,
         force=force,
@@ -67,10 +69,12 @@ def run(
 @app.command()
 @grouped(config=training_options, reading=reading_options)
 def train(
-    labels: shared.Labels,
+    *,
+    labels: Annotated[list[str] | None, Argument(help="Label files, in any format.")] = None,
     output: shared.OutputFolder,
     config: TrainingConfig,
     reading: ReadOptions,
+    gold: shared.Gold = None,
     dev: shared.Dev = None,
     device: shared.Device = "auto",
     language: shared.StoredLanguage = None,
@@ -82,9 +86,10 @@ def train(
     Example: bondner train labels.jsonl -o model --method coca
     """
     pipelines.train(
-        labels,
+        labels or [],
         output,
         config,
+        gold=gold,
         dev=dev,
         device=device,
         resume=resume,
@@ -113,33 +118,6 @@ def predict(
         pipelines.predict(
             model, corpus, output, device=device, language=language, reading=reading, ray=ray
         )
-
-
-@app.command()
-@grouped(options=label_options, guesser=guesser_options, reading=reading_options)
-def suggest(
-    model: shared.Model,
-    corpus: shared.Corpus,
-    options: "LabelOptions",
-    guesser: GuesserOptions,
-    reading: ReadOptions,
-    output: shared.OutputFile = None,
-    limit: Annotated[int, Option(min=1, help="The most names to add, and to block.")] = 200,
-) -> None:
-    """List names to add to the gazetteers, and names to block, as a TSV for --kb.
-
-    Example: bondner suggest out/model corpus.txt -o mends.tsv
-    """
-    pipelines.suggest(
-        model,
-        corpus,
-        output,
-        options,
-        limit=limit,
-        device=guesser.device,
-        reading=reading,
-        guesser=guesser,
-    )
 
 
 @app.command()

@@ -46,6 +46,9 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Dev = Annotated[
     str | None, Option(metavar="FILE", help="Gold labels, to keep the best checkpoint.")
 ]
+Gold = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Labels that you vouch for. May be repeated.")
+]
 Force = Annotated[bool, Option("--force", help="Replace a finished model.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")]

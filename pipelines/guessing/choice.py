@@ -1,12 +1,12 @@
 """What `--guesser` means. Nothing heavy is imported unless a guesser is used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from corpora import BondnerError
+from corpora import BondnerError, Sentence
 from corpora.runtime import log
 from gazetteers.store import cache_folder
 
@@ -35,14 +35,16 @@ class GuesserOptions:
     device: str = "auto"
 
 
-def open_labeller(options: "LabelOptions", guessing: GuesserOptions | None) -> "Labeller":
+def open_labeller(
+    options: "LabelOptions", guessing: GuesserOptions | None, gold: Sequence[Sentence] = ()
+) -> "Labeller":
     """Unless it is asked for, the guesser comes only for a type that needs it."""
     from kbmatch import Labeller
 
     guessing = guessing or GuesserOptions()
     if guessing.budget < 1:
         raise BondnerError("the guesser's budget must be at least 1")
-    return Labeller(options, partial(_adviser, guessing, options.wikidata.offline))
+    return Labeller(options, partial(_adviser, guessing, options.wikidata.offline), gold)
 
 
 @contextmanager

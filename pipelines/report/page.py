@@ -11,7 +11,7 @@ import msgspec
 from corpora import Content, ReadOptions, Sentence, aligned, guard_output, score
 from corpora.formats import STYLE, Hues, highlighted
 from corpora.io import StrPath, display_name, text_output
-from ner.model import LOG_FILE, find_model, opening
+from ner.model import LOG_FILE, find_model, opening, read_manifest
 from pipelines.files import labels_in
 from pipelines.report.charts import Points, line_chart, smoothed
 from pipelines.report.statistics import BOUNDARY, MISSED, Comparison, LabelStatistics
@@ -56,6 +56,7 @@ def write_report(
         statistics=statistics,
         comparison=comparison,
         scores=scores,
+        estimate=read_manifest(find_model(model)).estimate if model else None,
         charts=_training_charts(find_model(model) / LOG_FILE) if model else [],
     )
     with text_output(output) as out:
@@ -78,6 +79,8 @@ def _training_charts(log: Path) -> list[str]:
         "Loss": {
             "Stage I": smoothed(points("step", "loss", 1)),
             "Stage II": smoothed(points("step", "loss", 2)),
+            "Gold": smoothed(points("step", "loss", 3)),
+            "All gold": smoothed(points("step", "loss", 4)),
         },
         "Words that the teacher relabels": {"each round": points("round", "changed")},
         "Dev set": {name: points("dev", name) for name in ("f1", "precision", "recall")},

@@ -1,11 +1,10 @@
 """What the report counts, in one pass and in bounded memory."""
 
-import random
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 from corpora import Sentence, Span
+from corpora.runtime import Reservoir
 from gazetteers.store import tidy
 from kbmatch import Step
 
@@ -16,23 +15,6 @@ MISSED, BOUNDARY = "(missed)", "(wrong boundary)"
 _MOST_COUNTED = 200_000
 
 
-@dataclass
-class Sample:
-    """A uniform sample of a stream; the same each time."""
-
-    size: int
-    values: list[tuple[Sentence, ...]] = field(default_factory=list)
-    _seen: int = 0
-    _random: random.Random = field(default_factory=lambda: random.Random(0))
-
-    def offer(self, *sentences: Sentence) -> None:
-        self._seen += 1
-        if len(self.values) < self.size:
-            self.values.append(sentences)
-        elif (place := self._random.randrange(self._seen)) < self.size:
-            self.values[place] = sentences
-
-
 class LabelStatistics:
     def __init__(self) -> None:
         self.sentences = self.words = self.undecided_count = 0
@@ -41,7 +23,7 @@ class LabelStatistics:
         self.names = Counter[tuple[str, str]]()
         self.undecided = Counter[tuple[str, str]]()
         self.guesses = Counter[tuple[str, str]]()
-        self.sample = Sample(12)
+        self.sample = Reservoir[Sentence](12)
         self._rejected = Counter[tuple[str, str]]()
         self._plain_words = Counter[str]()
 
@@ -82,7 +64,7 @@ class Comparison:
     def __init__(self) -> None:
         self.confusion: dict[str, Counter[str]] = {}
         self.errors = Counter[tuple[str, str, str]]()
-        self.sample = Sample(15)
+        self.sample = Reservoir[tuple[Sentence, Sentence]](15)
 
     def add(self, gold: Sentence, labelled: Sentence) -> None:
         wrong = []
@@ -96,7 +78,7 @@ class Comparison:
         self.errors.update(wrong)
         _forget_rarest(self.errors)
         if wrong:
-            self.sample.offer(gold, labelled)
+            self.sample.offer((gold, labelled))
 
 
 def _fate(span: Span, other: Sentence) -> str:

@@ -1,19 +1,13 @@
-"""The distinct candidates of a corpus, counted in bounded memory."""
+"""A candidate in its sentence, and a phrase over all its mentions."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from corpora import Sentence
 from gazetteers.store import name_key
-
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
-
-_MOST_KEPT = 300_000
 
 
 class Form(Enum):
@@ -68,25 +62,6 @@ class Phrase:
         for name in self.votes.keys() | votes.keys():
             mean = self.votes.get(name, 0.0)
             self.votes[name] = mean + (votes.get(name, 0.0) - mean) / self.mentions
-
-
-class Census(Generic[Key, Value]):
-    """When it is full, it forgets the rarer half."""
-
-    def __init__(self) -> None:
-        self.counts = Counter[Key]()
-        self.values: dict[Key, Value] = {}
-
-    def add(self, key: Key, value: Value) -> Value:
-        """Count a key, and give the value that it first came with."""
-        if len(self.counts) >= _MOST_KEPT and key not in self.counts:
-            self.counts = Counter(dict(self.counts.most_common(_MOST_KEPT // 2)))
-            self.values = {own: self.values[own] for own in self.counts}
-        self.counts[key] += 1
-        return self.values.setdefault(key, value)
-
-    def commonest(self, most: int | None = None) -> dict[Key, Value]:
-        return {key: self.values[key] for key, _ in self.counts.most_common(most)}
 
 
 def stretch(sentence: Sentence, start: int, end: int) -> str:

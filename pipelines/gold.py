@@ -1,0 +1,62 @@
+"""Sentences that the user vouches for."""
+
+import random
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from corpora import BondnerError, Paths, ReadOptions, Sentence, Span, path_list
+from pipelines.files import gold_in
+
+_ENOUGH_TO_ESTIMATE = 50
+_HELD_OUT_SHARE = 0.2
+_MOST_HELD_OUT = 500
+
+
+class Gold(NamedTuple):
+    """`held_out` has no part in labelling, nor in training until the tagger is scored on it."""
+
+    kept: list[Sentence]
+    held_out: list[Sentence]
+
+    @classmethod
+    def read(cls, paths: Paths | None, reading: ReadOptions | None = None) -> "Gold":
+        """A sentence that comes again takes its later labels."""
+        if not (files := path_list(paths or [])):
+            return cls([], [])
+        by_tokens = {s.tokens: _vouched_for(s) for s in gold_in(files, reading) if s.tokens}
+        sentences = list(by_tokens.values())
+        if not sentences:
+            names = ", ".join(map(str, files))
+            raise BondnerError(f"{names}: no gold sentence; only finished tasks count")
+        count = min(_MOST_HELD_OUT, round(_HELD_OUT_SHARE * len(sentences)))
+        is_enough = len(sentences) >= _ENOUGH_TO_ESTIMATE
+        held = set(random.Random(0).sample(range(len(sentences)), count * is_enough))
+        return cls(
+            *([s for n, s in enumerate(sentences) if (n in held) is own] for own in (False, True))
+        )
+
+    def overruling(self, distant: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Drop the distant copies of gold sentences, and spell each type as the gold does."""
+        gold = [*self.kept, *self.held_out]
+        tokens = {sentence.tokens for sentence in gold}
+        labels = {span.label for sentence in gold for span in sentence.spans}
+        spelt = {label.casefold(): label for label in labels} | {label: label for label in labels}
+
+        def own(label: str) -> str:
+            return spelt.get(label) or spelt.get(label.casefold(), label)
+
+        for sentence in distant:
+            if sentence.tokens not in tokens:
+                spans = tuple(replace(span, label=own(span.label)) for span in sentence.spans)
+                doubts = tuple(
+                    replace(u, types=tuple(map(own, u.types))) for u in sentence.undecided
+                )
+                yield replace(sentence, spans=spans, undecided=doubts)
+
+
+def _vouched_for(sentence: Sentence) -> Sentence:
+    """Whatever a labeller once doubted here, the user has now settled."""
+    spans = tuple(Span(span.start, span.end, span.label, span.qid) for span in sentence.spans)
+    return replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)

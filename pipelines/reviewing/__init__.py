@@ -1,0 +1,1 @@
+"""Deciding names on a page, the most valuable first."""
