@@ -46,9 +46,11 @@ if TYPE_CHECKING:
     )
     from pipelines import (
         GuesserOptions,
+        LinkingTagger,
         Output,
         Suggestion,
         convert,
+        distil,
         draft_types,
         evaluate,
         explain,
@@ -78,6 +80,7 @@ __all__ = [
     "Item",
     "LabelOptions",
     "Labeller",
+    "LinkingTagger",
     "Optimiser",
     "Output",
     "ReadOptions",
@@ -98,6 +101,7 @@ __all__ = [
     "WikidataOptions",
     "build_gazetteer",
     "convert",
+    "distil",
     "draft_types",
     "evaluate",
     "explain",

@@ -1,13 +1,31 @@
 """Documents, sentences and spans, the files that hold them, and their scores."""
 
+from corpora.aligning import aligned
 from corpora.formats.source import ReadOptions
 from corpora.guard import Content, guard_output, keep_out_of_corpus, refuse_replacing_input
-from corpora.reading import Paths, corpus_files, path_list, read_corpus, read_gold, read_labels
+from corpora.reading import (
+    Paths,
+    corpus_files,
+    noticing_no_entity,
+    path_list,
+    read_corpus,
+    read_gold,
+    read_labels,
+    read_records,
+)
 from corpora.runtime.errors import BondnerError
-from corpora.scoring import Score, Scores, aligned, score
-from corpora.sentences import Document, Passage, Sentence, Span, Undecided
+from corpora.scoring import Score, Scores, score
+from corpora.sentences import Document, Passage, Record, Sentence, Span, Undecided
 from corpora.tags import spans_from_tags
-from corpora.writing import OutputFormat, output_format, write_labels
+from corpora.writing import (
+    RECORD_WRITERS,
+    OutputFormat,
+    Tagging,
+    noticing_losses,
+    output_format,
+    write_labels,
+    write_records,
+)
 
 __all__ = [
     "BondnerError",

@@ -7,7 +7,9 @@ from enum import Enum
 from pathlib import Path
 
 from corpora.formats import conll
-from corpora.io.streams import STANDARD_INPUT, StrPath, format_suffix, read_blocks
+from corpora.formats.documents import ENTITY_COLUMNS
+from corpora.formats.source import ReadOptions
+from corpora.io.streams import BLOCK_BYTES, STANDARD_INPUT, StrPath, format_suffix, read_blocks
 from corpora.reading import corpus_files, output_mark
 from corpora.runtime.errors import BondnerError
 
@@ -23,16 +25,18 @@ class Content(Enum):
     OTHER = "other data"
 
 
+# A record's entities follow its text, which may be a book.
+_HEAD_BYTES = 1 << 24
 # What files open with, in the order in which to try them.
 _SIGNS = {
     Content.GAZETTEER: rb"(?s)SQLite format 3\0.{52}bNER",
     Content.PAGE: rb"(?i)\s*<(!doctype html|html)",
     Content.TRAINING_LOG: rb'\{"event": "\w+", "step": \d',
     Content.RUN_STATE: rb'\{\s*"(labels|cache|training|model)": ("[0-9a-f]{64}"|null)',
-    Content.PATTERNS: rb'\{(?=.*"label")(?=.*"pattern")',
+    Content.PATTERNS: rb'\{(?=.*"label")(?=.*"pattern")(?!.*"entities")',
     # Our JSONL, others' JSONL, Label Studio's tasks, and spaCy's DocBin.
-    Content.LABELS: rb'\{"doc": .*"offset": |(\[\s*)?\{.*"(ner_tags|spans)"'
-    rb'|\[\s*(\{"data"|\])|x\x9c',
+    Content.LABELS: rb'\{"doc": .*"offset": |(\[\s*)?\{.*"(ner_tags|spans|entities)"'
+    rb'|\[\s*(\{"(data|tokenized_text)"|\])|x\x9c',
     Content.OTHER: rb'\s*[\[{]\s*["{]|%PDF|(?s:.*)\0',
 }
 # Where the content tells nothing, as in a damaged file, the name does.
@@ -76,7 +80,7 @@ def keep_out_of_corpus(path: Path, inputs: Iterable[StrPath]) -> None:
 def content_of(path: Path) -> Content | None:
     """Say what a file holds; None if it is empty."""
     try:
-        head = next(read_blocks(path), b"").removeprefix(b"\xef\xbb\xbf")
+        head = next(read_blocks(path, _HEAD_BYTES), b"").removeprefix(b"\xef\xbb\xbf")
     except BondnerError:
         return Content.OTHER
     if not head.strip():
@@ -84,10 +88,10 @@ def content_of(path: Path) -> Content | None:
     for content, sign in _SIGNS.items():
         if re.match(sign, head):
             return content
-    lines = head.decode(errors="replace").splitlines()
+    lines = head[:BLOCK_BYTES].decode(errors="replace").splitlines()
     if lines[0].startswith("term\ttype"):
         return Content.TERMS
-    if conll.looks_like(lines):
+    if conll.fit_of_lines(lines, ReadOptions()) or lines[0].endswith(",".join(ENTITY_COLUMNS)):
         return Content.LABELS
     named = (content for content, own in _SUFFIXES.items() if format_suffix(path) in own)
     return next(named, Content.OTHER)

@@ -1,11 +1,9 @@
 """Entity-level precision, recall and F1."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
 
-from corpora.runtime.errors import BondnerError, quoted
 from corpora.sentences import Sentence
 
 
@@ -51,28 +49,3 @@ def score(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
         for label in sorted(gold | predicted)
     }
     return Scores(correct.total(), predicted.total(), gold.total(), types)
-
-
-def aligned(
-    gold: Iterable[Sentence], predicted: Iterable[Sentence], names: tuple[object, object]
-) -> Iterator[tuple[Sentence, Sentence]]:
-    """Pair the sentences of two files, and stop at the first token in which they differ."""
-    for truth, guess in zip_longest(gold, predicted):
-        if truth is None or guess is None or truth.tokens != guess.tokens:
-            both = zip_longest(truth.tokens if truth else (), guess.tokens if guess else ())
-            index = next((i for i, (a, b) in enumerate(both) if a != b), 0)
-            raise BondnerError(
-                f"the tokens differ: {_describe(names[0], truth, index)}, but "
-                f"{_describe(names[1], guess, index)}. Predict on the gold file itself, "
-                "so that its tokens are kept."
-            )
-        yield truth, guess
-
-
-def _describe(name: object, sentence: Sentence | None, index: int) -> str:
-    if sentence is None:
-        return f"{name} has ended"
-    place = f"{name}, line {sentence.line_of(index)}"
-    if index >= len(sentence.tokens):
-        return f"{place} ends the sentence"
-    return f"{place} has {quoted(sentence.tokens[index])}"

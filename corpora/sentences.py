@@ -1,7 +1,7 @@
 """The values that travel between packages: documents, sentences and spans."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -42,11 +42,15 @@ class Undecided(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    """Raw text, not yet cut into sentences. A piece of a longer text begins at `offset`."""
+    """Raw text, not yet cut into sentences. A piece of a longer text begins at `offset`.
+
+    Ids may repeat. `serial` goes to each of its sentences, to find the way back by.
+    """
 
     text: str
     id: int | str = 0
     offset: int = 0
+    serial: int = 0
 
 
 class Sentence(Struct, frozen=True):
@@ -70,6 +74,7 @@ class Sentence(Struct, frozen=True):
     lines: tuple[int, ...] = ()
     language: str | None = None
     exhaustive: bool | None = None
+    serial: int = 0
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":
@@ -97,3 +102,16 @@ class Sentence(Struct, frozen=True):
 
 
 Passage = Document | Sentence
+
+
+class Record(NamedTuple):
+    """A row, a line or a file of the input. `columns` name the fields that its passages are of."""
+
+    fields: dict[str, Any]
+    passages: tuple[Passage, ...]
+    columns: tuple[str, ...] = ("text",)
+    file: str | None = None
+
+    @classmethod
+    def of(cls, passage: Passage) -> "Record":
+        return cls({"text": passage.text}, (passage,))

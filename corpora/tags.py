@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from corpora.runtime.errors import quoted
-from corpora.sentences import Span
+from corpora.sentences import Span, Undecided
 
 OUTSIDE = "O"
+MISSING = "-"
+"""spaCy's tag for a word that nobody labelled."""
+UNTYPED = "ENTITY"
 _TAG = re.compile(r"O|[BIESLU]-\S(.*\S)?")
 
 
@@ -23,6 +26,30 @@ class TagError(ValueError):
             "(IOB1, IOB2, BIOES or BILOU)"
         )
         self.index = index
+
+
+def in_scheme(tag: str) -> str | None:
+    """Spell a tag as we do, whatever its prefix's case or separator. A bare type gives None."""
+    if tag in ("O", "o", "_", "0", MISSING):
+        return OUTSIDE
+    if tag in ("B", "I", "E", "S", "L", "U", "b", "i"):
+        return f"{tag.upper()}-{UNTYPED}"
+    usual = f"{tag[:1].upper()}-{tag[2:]}"
+    return usual if tag[1:2] in ("-", "_") and is_tag(usual) else None
+
+
+def usual_tags(
+    tags: Sequence[str], bare: bool | None = None
+) -> tuple[list[str], tuple[Undecided, ...]]:
+    """Give tags with prefixes, and the words that have none. `bare` tags are IO: types alone."""
+    usual = [tag if tag == OUTSIDE else in_scheme(tag) for tag in tags]
+    if bare or (bare is None and set(usual) <= {None, OUTSIDE}):
+        usual = [
+            own or f"{'I' if tags[index - 1 : index] == [tag] else 'B'}-{tag}"
+            for index, (tag, own) in enumerate(zip(tags, usual, strict=True))
+        ]
+    missing = (Undecided(i, i + 1, "not labelled") for i, tag in enumerate(tags) if tag == MISSING)
+    return [own or tag for own, tag in zip(usual, tags, strict=True)], tuple(missing)
 
 
 def spans_from_tags(tags: Sequence[str], *, strict: bool = False) -> tuple[Span, ...]:

@@ -15,12 +15,13 @@ from gazetteers.lookup.lexicon import Lexicon, has_names_for_anywhere
 from gazetteers.sources.builtin import builtin_path
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
 from gazetteers.sources.termlists import EXAMPLES, example_terms
+from gazetteers.sources.terms import Term
 from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.sources.wikidata.spellings import spellings
 from gazetteers.store.database import FORMAT_VERSION, Store
 from gazetteers.store.layers import Layer
 from gazetteers.store.locations import cache_folder
-from gazetteers.store.rows import OCCUPATION, Name, NameKind
+from gazetteers.store.rows import OCCUPATION, NameKind
 from gazetteers.typesets import DEFAULT, TypeSet
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class Knowledge:
             self.cache = WikidataCache(self._options, self._language)
             return [self.cache.layer]
         if spec.kind == "terms":
-            return [self._listed(spec, spec.terms(self.types))]
+            return [self._listed(spec, spec.terms(self.types, self._language))]
         if spec.kind == "dump":
             path = self._built_once(spec)
         else:
@@ -135,7 +136,7 @@ class Knowledge:
         with closing(Store(path)) as store:
             return usable_layers(store, self.types, self._language)
 
-    def _listed(self, spec: SourceSpec, terms: Iterable[Name]) -> Layer:
+    def _listed(self, spec: SourceSpec, terms: Iterable[Term]) -> Layer:
         with closing(Store(self._scratch / "terms.db", writable=True)) as store:
             with store.transaction():
                 source = add_term_list(store, spec, terms)

@@ -134,7 +134,13 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
 
 
 def type_name_fault(name: str) -> str | None:
-    if not name[:1].isalpha() or not name.isprintable() or " " in name or len(name) > 100:
+    if (
+        not name[:1].isalpha()
+        or not name.isprintable()
+        or " " in name
+        or "://" in name
+        or len(name) > 100
+    ):
         return f"{quoted(name)} cannot name a type: use one word, such as `political_party`"
     return None
 

@@ -14,13 +14,14 @@ from corpora.io import StrPath, scratch_folder
 from corpora.runtime import Engine, Processes, log, progress
 from gazetteers import Knowledge, TypeSet, WikidataOptions
 from gazetteers.sources import read_term_lines
+from gazetteers.store import tidy
 from kbmatch.candidates.names import Finder
 from kbmatch.explanation import Explanation, explanations
 from kbmatch.resolve.matcher import MatchingPass
 from kbmatch.resolve.rules import RULES
 from kbmatch.revise.advice import AdviserMaker, Brief
 from kbmatch.revise.stand_ins import StandIns
-from kbmatch.steps import SENTENCE_STEPS, run_steps
+from kbmatch.steps import SENTENCE_STEPS, corpus_steps, run_steps, steps_over_predictions
 from kbmatch.text.language import language_of
 from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
 from kbmatch.text.spool import Spool, Tagged, TaggingPass
@@ -107,10 +108,13 @@ class Labeller:
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:
             plan = self._prepare(passages, spool, engine)
-            sample = (sentence for chunk in islice(spool, 1) for sentence in chunk.sentences)
+            sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
             stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
+            self._hint_at_case(sample)
             with progress("Labelling", "words", spool.words) as advance:
-                for settled in run_steps(spool, plan, engine, self._adviser, self._gold):
+                for settled in run_steps(
+                    spool, plan, engine, corpus_steps(plan, self._adviser, self._gold)
+                ):
                     sentence = settled.labelled(plan.language, self.types.exhaustive)
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
@@ -120,19 +124,39 @@ class Labeller:
         """Say for each candidate in a text what the sources know, and what was decided."""
         with Spool() as spool:
             plan = self._prepare([Document(text)], spool, Processes(1))
-            settled = run_steps(spool, plan, Processes(1), self._adviser, self._gold)
+            steps = corpus_steps(plan, self._adviser, self._gold)
+            settled = run_steps(spool, plan, Processes(1), steps)
             return explanations(settled, plan().decider)
 
-    def _prepare(self, passages: Iterable[Passage], spool: Spool, engine: Engine) -> MatchingPass:
+    def link(self, tagged: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Apply the user's lists and blocks to a tagger's sentences, and give entities Q-ids."""
+        unknown = set[str]()
+        with Spool() as spool:
+            plan = self._prepare(tagged, spool, Processes(1), is_tagged=True)
+            engine = Processes(self._options.jobs)
+            for settled in run_steps(spool, plan, engine, steps_over_predictions(plan)):
+                unknown.update(
+                    m.types[0] for m in settled.mentions if m.label not in self.types.types
+                )
+                yield settled.labelled(plan.language, None)
+        if unknown and any(layer.has_items for layer in plan.layers):
+            log.warning(
+                "No Q-ids for %s: pass the --types that define them.", ", ".join(sorted(unknown))
+            )
+
+    def _prepare(
+        self, passages: Iterable[Passage], spool: Spool, engine: Engine, is_tagged: bool = False
+    ) -> MatchingPass:
         """Spool the corpus, and fetch what the sources hold for it."""
         knowledge, language = self._knowledge, self._options.language
         with_phrases = bool(knowledge.scanned_layers or self._undecided)
-        tagging = TaggingPass(language, self._model(), with_phrases)
+        tagging = TaggingPass(language, None if is_tagged else self._model(), with_phrases)
         knowledge.list_anywhere_types()
         spool.fill(chain(self._gold, passages), tagging, engine)
         keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         finder = Finder(language_of(language), spool.usage)
-        vars(self.summary).update(knowledge.ask_wikidata(_names(c, finder) for c in spool))
+        names = (_entities(chunk) if is_tagged else _names(chunk, finder) for chunk in spool)
+        vars(self.summary).update(knowledge.ask_wikidata(names))
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
             language=language,
@@ -145,6 +169,14 @@ class Labeller:
             steps=SENTENCE_STEPS,
             rules=RULES,
         )
+
+    def _hint_at_case(self, sample: list[Sentence]) -> None:
+        is_lower = sum(own.text.islower() for own in sample) > 0.8 * len(sample)
+        if is_lower and not self._adviser and not self._knowledge.scanned_layers:
+            log.warning(
+                "The text is in lower case, and these sources go mostly by capitals. "
+                'Pass --guesser auto or a term list, or give the types match = "anywhere".'
+            )
 
     def _model(self) -> str | None:
         options = self._options
@@ -178,6 +210,10 @@ def _under(types: TypeSet, gold: Sentence, number: int) -> Sentence:
     """Spell a gold sentence's types as the set does, and make it a document of its own."""
     spans = tuple(replace(span, label=types.own_name(span.label)) for span in gold.spans)
     return replace(gold, spans=spans, doc=f"gold {number}")
+
+
+def _entities(chunk: Tagged) -> set[str]:
+    return {tidy(own.text_of(span)) for own in chunk.sentences for span in own.spans}
 
 
 def _names(chunk: Tagged, finder: Finder) -> set[str]:

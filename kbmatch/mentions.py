@@ -19,6 +19,7 @@ class Step(Enum):
     RULE = "rule"
     DOCUMENT = "document"
     GUESSER = "guesser"
+    TAGGER = "tagger"
 
 
 class Outcome(Enum):
@@ -61,6 +62,8 @@ class Reason(Enum):
     ABBREVIATION = "abbreviation"
     SAME_NAME = "same name nearby"
     SHORT_FORM = "first word of a full name"
+
+    PREDICTED = "predicted"
 
     GUESSED = "guessed"
     UNSURE_OF_TYPE = "the guesser is unsure of its type"
@@ -136,7 +139,7 @@ class Settled(NamedTuple):
     pos: str
     mentions: list[Mention]
 
-    def labelled(self, language: str, exhaustive: bool) -> Sentence:
+    def labelled(self, language: str, exhaustive: bool | None) -> Sentence:
         spans: list[Span] = []
         suspect: list[Span] = []
         doubts = []

@@ -15,6 +15,8 @@ from kbmatch.resolve.matcher import Matcher, MatchingPass, SentenceStep
 from kbmatch.revise.advice import Adviser, advised
 from kbmatch.revise.document import DocumentEvidence
 from kbmatch.revise.gold import GoldEvidence
+from kbmatch.revise.links import Linker
+from kbmatch.revise.predictions import under_the_users_word
 from kbmatch.text.spool import Tagged
 
 CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
@@ -43,16 +45,24 @@ def corpus_steps(
         yield lambda settled: advised(settled, adviser)
     if gold:
         yield from_gold.as_truth
+    yield from _linking(plan)
+
+
+def steps_over_predictions(plan: MatchingPass) -> Iterator[CorpusStep]:
+    """With `predict --kb`, a tagger has weighed the evidence already."""
+    yield lambda settled: under_the_users_word(settled, plan.types)
+    yield from _linking(plan)
+
+
+def _linking(plan: MatchingPass) -> Iterator[CorpusStep]:
+    if layers := [layer for layer in plan.layers if layer.has_items]:
+        yield Linker(layers, plan.types).apply
 
 
 def run_steps(
-    chunks: Iterable[Tagged],
-    plan: MatchingPass,
-    engine: Engine,
-    adviser: Adviser | None,
-    gold: Sequence[Sentence],
+    chunks: Iterable[Tagged], plan: MatchingPass, engine: Engine, steps: Iterable[CorpusStep]
 ) -> Iterator[Settled]:
     settled: Iterator[Settled] = chain.from_iterable(engine(plan, chunks))
-    for step in corpus_steps(plan, adviser, gold):
+    for step in steps:
         settled = step(settled)
     return settled

@@ -9,7 +9,7 @@ from ner.settings import Consistency, MethodName, Optimiser, Robust, StageOne, S
 if TYPE_CHECKING:
     from ner.fit.train import train
     from ner.model.onnx_export import export_onnx
-    from ner.model.tagger import Entity, Tagger
+    from ner.model.tagger import Entity, Tagger, entities_of
 
 __all__ = [
     "Consistency",
@@ -28,6 +28,7 @@ __getattr__ = lazy_names(
     __name__,
     Entity="model.tagger",
     Tagger="model.tagger",
+    entities_of="model.tagger",
     export_onnx="model.onnx_export",
     train="fit.train",
 )

@@ -88,3 +88,4 @@ class Settings(_Table, frozen=True):
     consistency: Consistency = Consistency()
     robust: Robust = Robust()
     gold_steps: Count | None = None
+    layers: Count | None = None

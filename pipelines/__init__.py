@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 from corpora.runtime import lazy_names
 
 if TYPE_CHECKING:
+    from pipelines.distilling import distil
     from pipelines.drafting import draft_types
     from pipelines.evaluation import evaluate
     from pipelines.files import Output, convert
     from pipelines.gazetteer_export import export_gazetteer
     from pipelines.guessing import GuesserOptions
     from pipelines.labelling import explain, label
+    from pipelines.linking import LinkingTagger
     from pipelines.prediction import predict
     from pipelines.report.page import write_report
     from pipelines.reviewing.server import review
@@ -21,9 +23,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "GuesserOptions",
+    "LinkingTagger",
     "Output",
     "Suggestion",
     "convert",
+    "distil",
     "draft_types",
     "evaluate",
     "explain",
@@ -42,9 +46,11 @@ __all__ = [
 __getattr__ = lazy_names(
     __name__,
     GuesserOptions="guessing",
+    LinkingTagger="linking",
     Output="files",
     Suggestion="suggestions",
     convert="files",
+    distil="distilling",
     draft_types="drafting",
     evaluate="evaluation",
     explain="labelling",

@@ -4,9 +4,24 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from corpora import BondnerError, Sentence, Span
+import msgspec
+from msgspec import Struct
+
+from corpora import BondnerError, Sentence, Span, Undecided
+from corpora.formats import Notes, longest
 from corpora.io import StrPath, binary_output, read_blocks
 from corpora.runtime import input_error
+
+
+class _Extras(Struct):
+    """What a Doc has no place for."""
+
+    doc: int | str
+    offset: int = 0
+    spans: tuple[Span, ...] = ()
+    undecided: tuple[Undecided, ...] = ()
+    language: str | None = None
+    exhaustive: bool | None = None
 
 
 def write_docbin(sentences: Iterable[Sentence], path: StrPath | None) -> None:
@@ -31,13 +46,16 @@ def read_docbin(paths: Iterable[StrPath]) -> Iterator[Sentence]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
+    notes = Notes()
     for path in paths:
+        notes.file = str(path)
         content = b"".join(read_blocks(path))
         try:
             docs = DocBin(store_user_data=True).from_bytes(content).get_docs(Vocab())
-            yield from (_sentence(doc, number) for number, doc in enumerate(docs))
-        except (ValueError, KeyError, TypeError, IndexError) as error:
+            yield from (_sentence(doc, number, notes) for number, doc in enumerate(docs))
+        except (ValueError, KeyError, TypeError, IndexError, msgspec.MsgspecError) as error:
             raise input_error(path, None, f"not a whole spaCy DocBin ({error})") from None
+    notes.report()
 
 
 def _doc(sentence: Sentence, vocabulary: Any) -> Any:
@@ -53,17 +71,39 @@ def _doc(sentence: Sentence, vocabulary: Any) -> Any:
     doubted = {index for span in sentence.undecided for index in range(span.start, span.end)}
     # spaCy's training skips "missing" tokens, which is what undecided means.
     doc.set_ents(entities, missing=[doc[i : i + 1] for i in sorted(doubted - covered)])
-    doc.user_data["bondner"] = {"doc": sentence.doc, "offset": sentence.offset}
+    extras = {name: getattr(sentence, name) for name in _Extras.__struct_fields__}
+    doc.user_data["bondner"] = msgspec.to_builtins(extras)
     return doc
 
 
-def _sentence(doc: Any, number: int) -> Sentence:
-    place = doc.user_data.get("bondner", {})
+def _sentence(doc: Any, number: int, notes: Notes) -> Sentence:
+    extras = msgspec.convert({"doc": number, **doc.user_data.get("bondner", {})}, _Extras)
+    found = doc.ents
+    if not found and doc.spans:
+        key = "sc" if "sc" in doc.spans else next(iter(doc.spans))
+        notes.assume(f"reading the span group {key!r}")
+        found = doc.spans[key]
+    # The Doc may have been edited since we wrote it.
+    stored = {(span.start, span.end, span.label): span for span in extras.spans}
+    spans = longest(
+        (
+            stored.get(at := (s.start, s.end, s.label_)) or Span(*at, s.kb_id_ or None)
+            for s in found
+        ),
+        notes,
+    )
+    missing = {token.i for token in doc if not token.ent_iob and not doc.spans}
+    doubts = [doubt for doubt in extras.undecided if doubt.start in missing]
+    missing -= {index for doubt in doubts for index in range(doubt.start, doubt.end)}
+    doubts += [Undecided(index, index + 1, "not labelled") for index in sorted(missing)]
     return Sentence(
         text=doc.text,
         tokens=tuple(token.text for token in doc),
         starts=tuple(token.idx for token in doc),
-        spans=tuple(Span(e.start, e.end, e.label_, e.kb_id_ or None) for e in doc.ents),
-        doc=place.get("doc", number),
-        offset=place.get("offset", 0),
+        spans=tuple(spans),
+        undecided=tuple(doubts),
+        doc=extras.doc,
+        offset=extras.offset,
+        language=extras.language,
+        exhaustive=extras.exhaustive,
     )

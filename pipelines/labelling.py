@@ -1,12 +1,14 @@
 """Raw text to a label file."""
 
+from functools import partial
+
 from corpora import Paths, ReadOptions, corpus_files, path_list
 from corpora.io import StrPath
 from corpora.runtime import log
 from gazetteers.sources import SourceSpec, own_term_lists
 from kbmatch import Explanation, LabelOptions, Summary
 from pipelines.cluster import RayEngine
-from pipelines.files import Output, as_output, passages_in
+from pipelines.files import Output, as_output, for_labels, write_tagged
 from pipelines.gold import Gold
 from pipelines.guessing import GuesserOptions, open_labeller
 
@@ -26,9 +28,9 @@ def label(
     files = corpus_files(corpus)
     gold = path_list(gold or [])
     output.guard([*corpus, *gold, *knowledge_files(options)])
-    with open_labeller(options, guesser, Gold.read(gold).kept) as labeller:
+    with open_labeller(options, guesser, Gold.read(gold, for_labels(reading)).kept) as labeller:
         engine = RayEngine(ray) if ray else None
-        output.write(labeller.label(passages_in(files, reading), engine))
+        write_tagged(output, files, reading, partial(labeller.label, engine=engine))
     _log_summary(labeller.summary, "wikidata" in options.sources)
     return labeller.summary
 

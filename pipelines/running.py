@@ -22,7 +22,7 @@ from gazetteers import types_for
 from kbmatch import LabelOptions
 from ner import TrainingConfig
 from ner.model import CHECKPOINT_FILE, guard_model_folder, is_finished
-from pipelines.files import Output
+from pipelines.files import Output, for_labels
 from pipelines.guessing import GuesserOptions
 from pipelines.labelling import knowledge_files, label
 from pipelines.report.page import write_report
@@ -55,7 +55,7 @@ def run(
     with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
         stamps = Stamps(steps.state)
         steps.label(files, reading, guesser or GuesserOptions(device=device), stamps)
-        steps.train(config, dev_files, device, stamps)
+        steps.train(config, dev_files, for_labels(reading), device, stamps)
         write_report(steps.labels, steps.report, model=steps.model)
     log.info("The tagger is in %s, and the report in %s.", steps.model, steps.report)
     return steps.model
@@ -109,7 +109,12 @@ class _Run:
         stamps["cache"] = cache_fingerprint(options)
 
     def train(
-        self, config: TrainingConfig, dev: list[StrPath], device: str, stamps: Stamps
+        self,
+        config: TrainingConfig,
+        dev: list[StrPath],
+        reading: ReadOptions | None,
+        device: str,
+        stamps: Stamps,
     ) -> None:
         inputs = fingerprint([self.labels, *dev, *self._gold], config)
         if is_finished(self.model) and stamps["model"] == inputs:
@@ -131,6 +136,7 @@ class _Run:
             resume=resume,
             force=self._force,
             language=self._options.language,
+            reading=reading,
             gold=self._gold,
         )
         stamps["model"] = inputs

@@ -62,7 +62,7 @@ def _most_instructive(pairs: list[Pair], count: int) -> Iterator[Pair]:
     def worth(index: int) -> float:
         own, length = lessons[index], len(pairs[index][0].tokens)
         total = sum(value * _FADING[key[0]] ** taught[key] for key, value in own.items())
-        return total / (length**0.25 * max(1, length / _MOST_TOKENS) ** 2)
+        return total / (math.pow(length, 0.25) * max(1, length / _MOST_TOKENS) ** 2)
 
     waiting = sorted((-worth(index), index) for index in range(len(pairs)))
     while waiting and count:

@@ -21,7 +21,10 @@ from pipelines.labelling import sources_of
 Stamp = Literal["labels", "cache", "training", "model"]
 
 # Settings that format 1 lacked count only once they are set, so its runs stay up to date.
-_UNSET_NEW_FIELDS = re.compile(r", (examples=\(\)|gold_steps=None)")
+_UNSET_NEW_FIELDS = re.compile(
+    r", (examples=\(\)|skip_unreadable=False"
+    r"|(gold_steps|layers|token_column|tag_column|tag_names|max_requests|language_file)=None)"
+)
 
 
 class Stamps:

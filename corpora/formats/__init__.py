@@ -1,6 +1,9 @@
 """One module for each file format."""
 
+from corpora.formats import documents
+from corpora.formats.delimited import Row, is_filled, tsv_line, unguarded
+from corpora.formats.delimited import rows as table_rows
 from corpora.formats.html import STYLE, Hues, highlighted
+from corpora.formats.notes import Notes
 from corpora.formats.source import InputFormat, Source, Split
-from corpora.formats.table import Row, tsv_line, unguarded
-from corpora.formats.table import rows as table_rows
+from corpora.formats.standoff import longest

@@ -1,44 +1,70 @@
-"""CoNLL: a token a line, its tag in the last column, a blank line after each sentence."""
+"""Column files: a token a line with its tag, and a blank line after each sentence."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
 from typing import TextIO
 
 from msgspec.structs import replace
 
-from corpora.formats.source import Source
+from corpora.formats.columns import MARKER, AmbiguousError, Layout, cells
+from corpora.formats.source import Fit, Format, ReadOptions, Source
+from corpora.formats.tag_names import is_number, named_tags
 from corpora.runtime.errors import quoted
-from corpora.sentences import Sentence
-from corpora.tags import TagError, is_tag, spans_from_tags, tags_from_spans
+from corpora.sentences import Record, Sentence
+from corpora.tags import TagError, spans_from_tags, tags_from_spans, usual_tags
 
-MARKER = "-DOCSTART- -X- O O"
-_MARKER = re.compile(r"\s*(-*doc[-_]?start-*|#\s*newdoc)(\s|$)", re.IGNORECASE)
-_HEADER = re.compile(r"(token|word)s?\s.*(tag|label|ner)s?\s*", re.IGNORECASE)
+_MARKER_ROW = "-DOCSTART- -X- O O"
+_LONGEST_ROW = 1_000
 
-
-def looks_like(head: list[str]) -> bool:
-    rows = [_columns(line) for line in head if line.strip() and not line.startswith("#")]
-    tagged = sum(1 < len(row) <= 5 and is_tag(row[-1]) for row in rows)
-    return tagged > 0.6 * len(rows) or any(line.startswith("-DOCSTART-") for line in head[:1])
+Row = tuple[int, str, str | None]
+"""A line's number, token and tag."""
 
 
-def read(source: Source) -> Iterator[Sentence]:
-    layout = _Layout.of(source.peek())
-    rows: list[tuple[int, list[str]]] = []
-    doc, after_marker = None, False
-    for number, line in enumerate(_with_closing_blank(source.lines), 1):
-        is_marker = _MARKER.match(line)
-        if line.strip() and not is_marker:
-            if not layout.is_comment(line) and not (number == 1 and _HEADER.fullmatch(line)):
-                rows.append((number, _columns(line)[layout.token_column :] or [line]))
+def fit(source: Source) -> Fit:
+    options = source.options
+    is_told = source.wants_labels and (options.token_column or options.tag_column)
+    if is_told or source.opens_with("-DOCSTART-"):
+        return Fit.YES
+    if source.opens_with(r'[\[{]\s*["{]|(#.*\n)*1(\t.*){9}') or options.text_columns:
+        return Fit.NO
+    return fit_of_lines(source.head, options, source.wants_labels)
+
+
+def fit_of_lines(head: list[str], options: ReadOptions, wants_labels: bool = False) -> Fit:
+    head = [line[:_LONGEST_ROW] for line in head]
+    layout = Layout.of(head, options, wants_labels=False)
+    lines = [line for line in head if line.strip() and line[0] != "#" and not MARKER.match(line)]
+    rows = [layout.pair(line) for line in lines[layout.has_header :]]
+    good = sum(layout.is_tag(tag) and " " not in token for token, tag in rows)
+    if rows and good > 0.8 * len(rows) and not all(is_number(tag or "") for _, tag in rows):
+        return Fit.YES
+    return Fit.MAYBE if wants_labels and (good or layout.tag is not None) else Fit.NO
+
+
+def read(source: Source) -> Iterator[Record]:
+    layout = _layout(source)
+    rows: list[Row] = []
+    doc, after_marker, awaits_header, numbered = None, False, layout.has_header, ""
+    for number, line in enumerate(chain(source.lines, [""]), 1):
+        is_marker = MARKER.match(line)
+        is_row = bool(line.strip(f" \t{layout.separator}") and line.strip()) and not is_marker
+        if is_row and (layout.is_comment(line) or awaits_header):
+            awaits_header &= layout.is_comment(line)
             continue
-        if rows:
+        own = (
+            ""
+            if layout.sentence is None
+            else "".join(cells(line, layout.separator)[layout.sentence :][:1])
+        )
+        if rows and (not is_row or own not in ("", numbered)):
             doc = next(source.doc_numbers) if doc is None else doc
-            yield replace(_sentence(source, rows), doc=doc, after_marker=after_marker)
+            sentence = _sentence(source, rows, bool(layout.bare_types))
+            yield Record.of(replace(sentence, doc=doc, after_marker=after_marker))
             rows, after_marker = [], False
-        if is_marker:
+        if is_row:
+            rows.append((number, *layout.pair(line)))
+            numbered = own or numbered
+        elif is_marker:
             doc, after_marker = None, True
 
 
@@ -47,7 +73,7 @@ def write(sentences: Iterable[Sentence], out: TextIO, *, markers: bool = False) 
     doc = None
     for sentence in sentences:
         if sentence.after_marker or (markers and sentence.doc != doc):
-            out.write(f"{MARKER}\n\n")
+            out.write(f"{_MARKER_ROW}\n\n")
         doc = sentence.doc
         if rows := "".join(_rows(sentence)):
             out.write(f"{rows}\n")
@@ -64,52 +90,41 @@ def _rows(sentence: Sentence) -> Iterator[str]:
             opens = False
 
 
-@dataclass(frozen=True)
-class _Layout:
-    width: int
-    token_column: int
-
-    @classmethod
-    def of(cls, head: list[str]) -> "_Layout":
-        lines = [line for line in head if line.strip() and not _MARKER.match(line)]
-        rows = [_columns(line) for line in lines if not line.startswith("#")]
-        width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2
-        numbered = width > 2 and rows[0][0] == "1" and all(row[0].isdigit() for row in rows)
-        return cls(width, token_column=int(numbered))
-
-    def is_comment(self, line: str) -> bool:
-        """Tell `# a remark` from the rows of `#` and of hashtags."""
-        if not line.startswith("#"):
-            return False
-        columns = _columns(line)
-        if "\t" in line.strip():
-            return line.startswith("# ") and not is_tag(columns[-1])
-        return len(columns) != self.width or (self.width > 1 and not is_tag(columns[-1]))
+def _layout(source: Source) -> Layout:
+    try:
+        layout = Layout.of(source.head, source.options, source.wants_labels)
+    except AmbiguousError as error:
+        raise source.error(None, error) from None
+    if max(layout.token, layout.tag or 0) >= layout.width:
+        raise source.error(None, f"it has only {layout.width} columns")
+    if layout.width > 2 or layout.token:
+        tags = (
+            f", and tags in column {layout.tag + 1}"
+            if source.wants_labels and layout.tag is not None
+            else ""
+        )
+        source.notes.assume(f"tokens are in column {layout.token + 1}{tags}")
+    return layout
 
 
-def _columns(line: str) -> list[str]:
-    line = line.rstrip(" \t")
-    if "\t" in line:
-        return [column.strip(" ") for column in line.split("\t")]
-    return [column for column in line.split(" ") if column]
+def _sentence(source: Source, rows: list[Row], bare: bool) -> Sentence:
+    lines, tokens, tags = zip(*rows, strict=True)
+    sentence = replace(Sentence.from_tokens(tokens), lines=(*lines, lines[-1] + 1))
+    if not source.wants_labels:
+        return sentence
+    for number, token, tag in rows:
+        if tag is None:
+            cause = f"the token {quoted(token)} has no tag. --tag-column says where tags are"
+            raise source.error(number, cause)
+    try:
+        usual, missing = usual_tags(named_tags(tags, source) if bare else list(tags), bare)
+        spans = spans_from_tags(usual, strict=source.tags == "strict")
+    except ValueError as error:
+        raise source.error(
+            lines[error.index if isinstance(error, TagError) else 0], error
+        ) from None
+    return replace(sentence, spans=spans, undecided=missing)
 
 
-def _with_closing_blank(lines: Iterable[str]) -> Iterator[str]:
-    yield from lines
-    yield ""
-
-
-def _sentence(source: Source, rows: list[tuple[int, list[str]]]) -> Sentence:
-    lines = tuple(number for number, _ in rows)
-    sentence = Sentence.from_tokens([columns[0] for _, columns in rows])
-    if source.tags != "ignore":
-        for number, columns in rows:
-            if len(columns) < 2:
-                raise source.error(number, f"the token {quoted(columns[0])} has no tag")
-        try:
-            tags = [columns[-1] for _, columns in rows]
-            spans = spans_from_tags(tags, strict=source.tags == "strict")
-        except TagError as error:
-            raise source.error(lines[error.index], error) from None
-        sentence = replace(sentence, spans=spans)
-    return replace(sentence, lines=(*lines, lines[-1] + 1))
+_SUFFIXES = (".conll", ".bio", ".iob", ".iob2", ".bioes", ".tsv", ".csv")
+FORMAT = Format("conll", _SUFFIXES, fit, read, has_labels=True)

@@ -1,28 +1,34 @@
 """JSON Lines: one record a line."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 import msgspec
 
-from corpora.formats.records import check_nesting, to_passage
-from corpora.formats.source import Source
-from corpora.sentences import Passage, Sentence, Span, Undecided
+from corpora.formats.json_text import check_nesting, json_line, standard
+from corpora.formats.records import to_record
+from corpora.formats.source import Fit, Format, Source
+from corpora.formats.standoff import in_characters
+from corpora.sentences import Record, Sentence
 from corpora.tags import tags_from_spans
 
-# Some tools split lines at these, even inside a string.
-_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+def fit(source: Source) -> Fit:
+    first = next((line for line in source.head if line.strip()), "")
+    is_whole = first.rstrip().endswith("}") and source.opens_with(r'\{\s*"[^"]*"\s*:')
+    return Fit.YES if is_whole else Fit.NO
 
 
-def read(source: Source) -> Iterator[Passage]:
+def read(source: Source) -> Iterator[Record]:
     for number, line in enumerate(source.lines, 1):
         if line.strip():
             try:
                 check_nesting(line)
-                yield to_passage(msgspec.json.decode(line), source, number)
+                fields = msgspec.json.decode(standard(line))
             except (ValueError, msgspec.MsgspecError) as error:
                 raise source.error(number, error) from None
+            if record := to_record(fields, source, number):
+                yield record
 
 
 def write(sentences: Iterable[Sentence], out: TextIO) -> None:
@@ -33,19 +39,13 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
             "text": sentence.text,
             "tokens": sentence.tokens,
             "ner_tags": tags_from_spans(len(sentence.tokens), sentence.spans),
-            "spans": [_in_characters(sentence, span) for span in sentence.spans],
-            "undecided": [_in_characters(sentence, span) for span in sentence.undecided],
-            "suspect": [_in_characters(sentence, span) for span in sentence.suspect],
+            "spans": [in_characters(sentence, span) for span in sentence.spans],
+            "undecided": [in_characters(sentence, span) for span in sentence.undecided],
+            "suspect": [in_characters(sentence, span) for span in sentence.suspect],
         }
         known = {"language": sentence.language, "exhaustive": sentence.exhaustive}
         record |= {key: value for key, value in known.items() if value is not None}
-        line = json.dumps(record, ensure_ascii=False)
-        out.write((line if line.isascii() else line.translate(_LINE_SEPARATORS)) + "\n")
+        out.write(json_line(record))
 
 
-def _in_characters(sentence: Sentence, span: Span | Undecided) -> dict[str, object]:
-    fields = {k: v for k, v in msgspec.structs.asdict(span).items() if v is not None}
-    if not fields.get("stand_ins"):
-        fields.pop("stand_ins", None)
-    fields["start"], fields["end"] = sentence.characters(span)
-    return fields
+FORMAT = Format("jsonl", (".jsonl", ".ndjson"), fit, read, has_labels=True)

@@ -1,71 +1,127 @@
 """Label Studio tasks: our spans go out as predictions, and annotations come back as labels."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, TextIO
 
 import msgspec
 from msgspec import Meta, Struct
 
-from corpora.formats.source import TagRule
+from corpora.formats.json_text import check_nesting
+from corpora.formats.source import Source
+from corpora.formats.standoff import in_characters
 from corpora.sentences import Sentence, Span
+
+Fields = dict[str, Any]
+
+_SPAN_RESULTS = ("labels", "hypertextlabels", "taxonomy")
+
+
+class _Notes(Struct):
+    text: list[str] = []
 
 
 class _Result(Struct):
     value: dict[str, Any] = {}
     type: str = "labels"
+    meta: _Notes | None = None
+    score: float | None = None
 
 
 class _Labels(Struct):
     start: int
     end: int
-    labels: Annotated[list[str], Meta(min_length=1, max_length=1)]
+    labels: Annotated[list[str], Meta(min_length=1)]
+    text: str | None = None
 
 
 class _Annotation(Struct):
     result: list[_Result] = []
     was_cancelled: bool = False
+    skipped: bool = False
 
 
 class _Task(Struct):
     data: dict[str, Any]
     annotations: list[_Annotation] = []
+    completions: list[_Annotation] = []
     predictions: list[_Annotation | int] = []
 
 
-def is_task(record: dict[str, Any]) -> bool:
-    return isinstance(record.get("data"), dict)
+def fields_of(record: Fields) -> Fields:
+    """Give the user's own fields, which a task keeps under `data`."""
+    if not isinstance(data := record.get("data"), dict) or "text" in record:
+        return record
+    return {"id": record["id"], **data} if "id" in record else data
 
 
-def to_record(record: dict[str, Any], tags: TagRule) -> dict[str, Any] | None:
+def translated(record: Fields, source: Source) -> Fields | None:
+    if fields_of(record) is not record:
+        return _from_task(msgspec.convert(record, _Task), source)
+    lists = (own for own in record.values() if isinstance(own, list) and source.wants_labels)
+    flat = [span for own in lists for span in own if isinstance(span, dict) and "labels" in span]
+    if flat or (source.wants_labels and "annotation_id" in record):  # JSON-MIN, CSV and TSV.
+        if not flat and record["annotation_id"] in (None, ""):
+            source.notes.count("leaving out a task that nobody finished")
+            return None
+        return {**record, "spans": [_span(_Result(value), source) for value in flat]}
+    return record
+
+
+def is_cell(cell: object) -> bool:
+    return isinstance(cell, str) and cell.lstrip().startswith("[") and '"labels"' in cell
+
+
+def from_cells(row: Fields) -> Fields:
+    """The CSV and TSV exports hold each task's spans as JSON in a cell."""
+    for cell in filter(is_cell, row.values()):
+        check_nesting(cell)
+    return {key: json.loads(cell) if is_cell(cell) else cell for key, cell in row.items()}
+
+
+def _from_task(task: _Task, source: Source) -> Fields | None:
     """Take a task's latest annotation, else its latest prediction. With neither it is no label."""
-    task = msgspec.convert(record, _Task)
-    if tags == "ignore":
+    if not source.wants_labels:
         return task.data
-    predictions = () if tags == "gold" or task.annotations else task.predictions
+    by_people = task.annotations or task.completions
+    predictions = () if source.tags == "gold" else task.predictions
     versions = [
         version
-        for version in (*predictions, *task.annotations)
-        if isinstance(version, _Annotation) and not version.was_cancelled
+        for version in by_people or predictions
+        if isinstance(version, _Annotation) and not (version.was_cancelled or version.skipped)
     ]
     if not versions:
+        source.notes.count("leaving out a task that nobody finished")
         return None
-    results = versions[-1].result
-    found = [msgspec.convert(r.value, _Labels, strict=False) for r in results if r.type == "labels"]
-    spans = [{"start": s.start, "end": s.end, "label": s.labels[0]} for s in found]
-    return {**task.data, "spans": spans}
+    results = [result for result in versions[-1].result if result.type == "labels"]
+    others = sum(own.type in _SPAN_RESULTS for own in versions[-1].result) - len(results)
+    source.notes.count("leaving out a span that is not of a `Labels` tag", others)
+    settled = {"undecided": None} if by_people else {}
+    return {**task.data, **settled, "spans": [_span(result, source) for result in results]}
+
+
+def _span(result: _Result, source: Source) -> Fields:
+    found = msgspec.convert(result.value, _Labels, strict=False)
+    source.notes.count("leaving out a span's second label", len(found.labels) - 1)
+    qids = (own for own in (result.meta.text if result.meta else ()) if re.fullmatch(r"\S+", own))
+    edges = {"start": found.start, "end": found.end, "text": found.text}
+    return {**edges, "label": found.labels[0], "qid": next(qids, None), "score": result.score}
 
 
 def write(sentences: Iterable[Sentence], out: TextIO) -> None:
     out.write("[")
     for index, sentence in enumerate(sentences):
         results = [_result(sentence, span) for span in sentence.spans]
+        doubts = [in_characters(sentence, doubt) for doubt in sentence.undecided]
+        known = {"undecided": doubts or None, "language": sentence.language}
         task = {
             "data": {
                 "text": sentence.text,
                 "tokens": sentence.tokens,
                 "doc": sentence.doc,
                 "offset": sentence.offset,
+                **{key: value for key, value in known.items() if value},
             },
             "predictions": [{"model_version": "bondner", "result": results}],
         }
@@ -73,7 +129,9 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
     out.write("\n]\n")
 
 
-def _result(sentence: Sentence, span: Span) -> dict[str, Any]:
+def _result(sentence: Sentence, span: Span) -> Fields:
     start, end = sentence.characters(span)
     value = {"start": start, "end": end, "text": sentence.text[start:end], "labels": [span.label]}
-    return {"from_name": "label", "to_name": "text", "type": "labels", "value": value}
+    known = {"meta": span.qid and {"text": [span.qid]}, "score": span.score}
+    result = {"from_name": "label", "to_name": "text", "type": "labels", "value": value}
+    return result | {key: own for key, own in known.items() if own is not None}

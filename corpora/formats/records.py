@@ -1,28 +1,29 @@
-"""A JSON record as a document or a sentence: shared by JSONL and the JSON arrays."""
+"""A record's fields as documents or a labelled sentence. JSON, tables and Parquet share this."""
 
 import re
-import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from corpora.formats import doccano, gliner, label_studio, prodigy, standoff
+from corpora.formats.delimited import TEXT_COLUMNS
 from corpora.formats.source import Source
+from corpora.formats.tag_names import named_tags
 from corpora.runtime.errors import quoted
-from corpora.sentences import Document, Passage, Sentence, Span, Undecided
-from corpora.tags import is_tag, spans_from_tags
-from corpora.text.tokens import LANGUAGE_CODE, token_bounds
+from corpora.sentences import Document, Passage, Record, Sentence, Span, Undecided
+from corpora.tags import spans_from_tags, usual_tags
+from corpora.text.tokens import LANGUAGE_CODE
 
-MAX_NESTING = 100
-TOO_DEEP = f"JSON is nested deeper than the limit of {MAX_NESTING} levels"
+Fields = dict[str, Any]
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+# Each gives a record of its tool in our own layout, any other unchanged, and None for no record.
+_DIALECTS = (label_studio.translated, prodigy.translated, gliner.translated, doccano.translated)
 _TOKEN_KEYS = ("tokens", "str_words", "words")
 _TAG_KEYS = ("ner_tags", "tags", "labels")
+_BETWEEN_COLUMNS = 2
 
 
 class _Place(Struct):
@@ -30,134 +31,148 @@ class _Place(Struct):
     offset: int = 0
 
 
+class _Quoted(Struct):
+    text: str | None = None
+
+
 class _Labels(Struct):
     """Spans as a file holds them, in characters."""
 
     spans: list[Span] | None = None
-    undecided: list[Undecided] | None = None
-    suspect: list[Span] | None = None
+    undecided: list[Undecided] = []
+    suspect: list[Span] = []
     language: Any = None
     exhaustive: Any = None
 
-    @property
-    def code(self) -> str | None:
-        """Other tools have a `language` too, which need not be a code."""
-        is_code = re.fullmatch(LANGUAGE_CODE, str(self.language))
-        return str(self.language) if is_code else None
+
+def to_record(raw: object, source: Source, line: int, is_row: bool = False) -> Record | None:
+    try:
+        return _record(raw, source, line, is_row)
+    except (ValueError, OverflowError, msgspec.MsgspecError) as error:
+        raise source.error(line, error) from None
 
 
-def check_nesting(json_text: str) -> None:
-    if json_text.count("[") + json_text.count("{") > MAX_NESTING:
-        brackets = re.findall(r"[][{}]", _STRING.sub("", json_text))
-        if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > MAX_NESTING:
-            raise ValueError(TOO_DEEP)
+def text_keys(fields: Fields, source: Source) -> list[str]:
+    """Give the chosen keys as the record spells them, or else the likeliest one."""
+    spelt = {key.strip().lower(): key for key in reversed(fields)}
+    if chosen := source.options.text_columns:
+        return [spelt.get(name.strip().lower(), name) for name in chosen]
+    usual = [spelt[name] for name in TEXT_COLUMNS if name in spelt]
+    usual = usual[:1] if "text" in spelt else [key for key in usual if isinstance(fields[key], str)]
+    return usual[:1]
 
 
-def to_passage(record: object, source: Source, line: int) -> Passage:
-    """Read one record. A malformed one raises `ValueError` or `msgspec.ValidationError`."""
-    if not isinstance(record, dict):
+def _record(raw: object, source: Source, line: int, is_row: bool) -> Record | None:
+    if not isinstance(raw, dict):
         raise ValueError('a record must be an object with "text" or "tokens"')
-    fields = {key.lower(): value for key, value in record.items() if value is not None}
-    text_key = (source.options.text_column or "text").lower()
-    text, tokens = fields.get(text_key), _first(fields, _TOKEN_KEYS)
-    if text is None and tokens is None and text_key in map(str.lower, record):
-        text = ""  # A null is how exports write an empty cell.
-    if not isinstance(text, str) and (tokens is None or text is not None):
-        keys = quoted(list(record), 200)
-        raise ValueError(f'the record needs a string "text" or a list "tokens"; it has {keys}')
-    if isinstance(fields.get("id"), int | str):
-        fields.setdefault("doc", fields["id"])
-    place = msgspec.convert(fields, _Place, strict=False)
-    doc = next(source.doc_numbers) if place.doc is None else place.doc
+    fields = label_studio.from_cells(raw) if is_row and source.wants_labels else raw
+    for translated in _DIALECTS if source.wants_labels or not is_row else ():
+        if (own := translated(fields, source)) is None:
+            return None
+        fields = own
+    lower = {key.lower(): value for key, value in fields.items() if value is not None}
+    keys = text_keys(fields, source)
+    texts = [_text(fields, key) for key in keys]
+    sentence = _given_tokens(lower, texts) if len(keys) < 2 else None
+    if sentence is None and not keys:
+        found = quoted(list(fields), 200)
+        raise ValueError(f'the record needs "text" or "tokens", or a --text-column; it has {found}')
+    if sentence is None and not source.options.text_columns and keys[0].lower() != "text":
+        source.notes.assume(f"reading the column {keys[0]!r} (--text-column overrules)")
+    doc, offset = _place(lower, source, is_row)
+    if source.wants_labels:
+        if len(keys) > 1:
+            raise ValueError("labels are of one text; give one --text-column")
+        sentence = _labelled(sentence, "".join(texts), lower, source)
+    passages: list[Passage] = (
+        [replace(sentence, doc=doc, offset=offset, lines=(line,))] if sentence else []
+    )
+    for text in () if sentence else texts:
+        passages.append(Document(text, doc, offset))
+        offset += len(text) + _BETWEEN_COLUMNS
+    shown = label_studio.fields_of(raw)
+    if sentence and (not keys or sentence.text != texts[0] or keys[0] not in shown):
+        keys = ["text" if "text" not in shown else "joined_tokens"]
+        shown = {**shown, keys[0]: sentence.text}
+    return Record(shown, tuple(passages), tuple(keys))
+
+
+def _text(fields: Fields, key: str) -> str:
+    """A null is how exports write an empty cell."""
+    if key not in fields or not isinstance(fields[key], str | None):
+        raise ValueError(f"the record needs a string {key!r}; it has {quoted(list(fields), 200)}")
+    return fields[key] or ""
+
+
+def _place(lower: Fields, source: Source, is_row: bool) -> tuple[int | str, int]:
+    place = _Place() if is_row else msgspec.convert(lower, _Place, strict=False)
+    ids = (place.doc, *(lower.get(key) for key in ("doc", "id")))
+    doc = next((own for own in ids if isinstance(own, int | float | str) and own != ""), None)
     if isinstance(doc, float):
         doc = int(doc) if doc.is_integer() else str(doc)
-    if tokens is None and source.tags == "ignore":
-        return Document(str(text), doc, place.offset)
-    labels = (
-        _Labels() if source.tags == "ignore" else msgspec.convert(fields, _Labels, strict=False)
-    )
-    if tokens is None:
-        sentence = _tokenised_at(str(text), labels)
-    else:
-        sentence = _aligned(text, msgspec.convert(tokens, list[str]))
-    if source.tags != "ignore":
-        sentence = _labelled(sentence, labels, _first(fields, _TAG_KEYS), source.tags == "strict")
-    return replace(sentence, doc=doc, offset=place.offset, lines=(line,))
+    return next(source.doc_numbers) if doc is None else doc, place.offset
 
 
-def _first(fields: dict[str, Any], keys: Iterable[str]) -> Any:
+def _first(fields: Fields, keys: Iterable[str]) -> Any:
     return next((fields[key] for key in keys if key in fields), None)
 
 
-def _aligned(text: str | None, tokens: list[str]) -> Sentence:
-    """Find the tokens in the text. Where they are not in it, the tokens make the text."""
-    if text is None:
-        return Sentence.from_tokens(tokens)
-    joined = Sentence.from_tokens(tokens)
-    if joined.text == text:
+def _given_tokens(lower: Fields, texts: list[str]) -> Sentence | None:
+    """Beside a text, a field of that name counts only if it spells the text, or has tags."""
+    tokens, text = _first(lower, _TOKEN_KEYS), "".join(texts)
+    if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
+        if tokens is not None and not texts:
+            key = next(key for key in _TOKEN_KEYS if key in lower)
+            raise ValueError(f"{key!r} must be a list of strings, not {quoted(tokens)}")
+        return None
+    joined, tags = Sentence.from_tokens(tokens), _first(lower, _TAG_KEYS)
+    if not text or joined.text == text:
         return joined
+    has_tags = "ner_tags" in lower or (isinstance(tags, list) and len(tags) == len(tokens) > 0)
     starts, position = [], 0
     for token in tokens:
         if (start := text.find(token, position)) < 0:
-            return joined
+            return joined if has_tags else None
+        if not has_tags and re.search(r"\w", text[position:start]):
+            return None
         starts.append(start)
         position = start + len(token)
-    return Sentence(text, joined.tokens, tuple(starts))
+    is_whole = has_tags or not re.search(r"\w", text[position:])
+    return Sentence(text, joined.tokens, tuple(starts)) if is_whole else None
 
 
-def _tokenised_at(text: str, labels: _Labels) -> Sentence:
-    """Tokenise so that no token crosses the edge of a span."""
-    spans: list[Span | Undecided] = [*(labels.spans or ()), *(labels.undecided or ())]
-    edges = {edge for span in spans for edge in (span.start, span.end) if 0 < edge < len(text)}
-    bounds = [
-        (left + start, left + end)
-        for left, right in pairwise([0, *sorted(edges), len(text)])
-        for start, end in token_bounds(text[left:right], labels.code)
-    ]
-    return Sentence(text, tuple(text[a:b] for a, b in bounds), tuple(a for a, _ in bounds))
-
-
-def _labelled(sentence: Sentence, labels: _Labels, tags: object, strict: bool) -> Sentence:
+def _labelled(given: Sentence | None, text: str, lower: Fields, source: Source) -> Sentence:
+    labels, tags = msgspec.convert(lower, _Labels, strict=False), _first(lower, _TAG_KEYS)
+    if labels.spans is not None and "ner_tags" not in lower and not given:
+        tags = None  # With no tokens, these are the document's own tags.
     if tags is None and labels.spans is None:
         raise ValueError('the record has no labels: it needs "ner_tags" or "spans"')
-    spans = tuple(sorted((_in_tokens(sentence, s) for s in labels.spans or ()), key=_extent))
-    if any(a.end > b.start for a, b in pairwise(spans)):
-        raise ValueError("two spans overlap, which BIO tags cannot express")
-    if bad := [span.label for span in spans if not is_tag(f"B-{span.label}")]:
-        raise ValueError(f"{quoted(bad[0])} cannot be the name of a type")
+    # Other tools have a `language` too, which need not be a code.
+    language = labels.language if re.fullmatch(LANGUAGE_CODE, str(labels.language)) else None
+    sentence = given or standoff.tokenised(text, language)
+    said = [own.text for own in msgspec.convert(lower.get("spans", []), list[_Quoted])]
+    spans = standoff.checked(sentence.text, labels.spans or [], said, source.notes)
+    sentence = standoff.labelled(sentence, spans, labels.undecided, source.notes)
     if tags is not None:
-        if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
-            raise ValueError('tags must be a list of strings such as "B-PER", not of numbers')
-        if len(tags) != len(sentence.tokens):
-            raise ValueError(f"the record has {len(sentence.tokens)} tokens but {len(tags)} tags")
-        tagged = spans_from_tags(tags, strict=strict)
+        tagged = _tagged(sentence, tags, source)
         if labels.spans is None:
-            spans = tagged
-        elif list(map(_extent, tagged)) != list(map(_extent, spans)):
+            sentence = tagged
+        elif list(map(_extent, tagged.spans)) != list(map(_extent, sentence.spans)):
             raise ValueError('"spans" and "ner_tags" disagree; mend one, or remove it')
-    undecided = tuple(_in_tokens(sentence, span) for span in labels.undecided or ())
-    suspect = tuple(_in_tokens(sentence, span) for span in labels.suspect or ())
     exhaustive = labels.exhaustive if isinstance(labels.exhaustive, bool) else None
-    sentence = replace(sentence, language=labels.code, exhaustive=exhaustive)
-    return replace(sentence, spans=spans, undecided=undecided, suspect=suspect)
+    suspect = standoff.in_tokens(sentence, labels.suspect)
+    return replace(sentence, suspect=suspect, language=language, exhaustive=exhaustive)
+
+
+def _tagged(sentence: Sentence, tags: object, source: Source) -> Sentence:
+    if not isinstance(tags, list) or not all(isinstance(tag, str | int) for tag in tags):
+        raise ValueError('tags must be a list of strings such as "B-PER"')
+    if len(tags) != len(sentence.tokens):
+        raise ValueError(f"the record has {len(sentence.tokens)} tokens but {len(tags)} tags")
+    usual, missing = usual_tags(named_tags(tags, source))
+    spans = spans_from_tags(usual, strict=source.tags == "strict")
+    return replace(sentence, spans=spans, undecided=sentence.undecided or missing)
 
 
 def _extent(span: Span) -> tuple[int, int, str]:
     return span.start, span.end, span.label
-
-
-def _in_tokens(sentence: Sentence, span: Any) -> Any:
-    """Turn character offsets into token positions. Spaces at a span's edges are forgiven."""
-    first = bisect_left(sentence.starts, span.start)
-    end = bisect_left(sentence.starts, span.end)
-    if end < len(sentence.tokens) and not sentence.tokens[end] and sentence.starts[end] == span.end:
-        end += sentence.text[span.end - 1 : span.end] == " " or first == end
-    moved = replace(span, start=first, end=end)
-    if span.start >= 0 and first < end and span.end <= len(sentence.text):
-        covered = sentence.text[span.start : span.end]
-        if sentence.text_of(moved).strip() == covered.strip():
-            return moved
-    cause = f"the span {span.start}-{span.end} does not lie on whole tokens of the text"
-    if not unicodedata.is_normalized("NFC", sentence.text):
-        cause += ". Its accents are decomposed; were the offsets counted before that?"
-    raise ValueError(cause)

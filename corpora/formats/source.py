@@ -1,43 +1,120 @@
-"""What every reader is given."""
+"""What every format is given, and what it supplies."""
 
-from collections.abc import Iterator
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
-from typing import Literal
+from enum import IntEnum
+from functools import cached_property
+from itertools import chain, count
+from typing import Literal, NamedTuple
 
+from corpora.formats.notes import Notes
+from corpora.io.decoding import decode_lines
+from corpora.io.streams import StrPath, display_name, format_suffix, read_blocks
 from corpora.runtime.errors import BondnerError, input_error
+from corpora.sentences import Record
 
-InputFormat = Literal["text", "conll", "jsonl", "json", "csv", "tsv"]
+InputFormat = Literal[
+    "text", "conll", "conllu", "brat", "pubtator", "jsonl", "json", "csv", "tsv",
+    "html", "markdown", "parquet", "xlsx", "docx", "pdf",
+]  # fmt: skip
 Split = Literal["auto", "line", "paragraph", "file"]
 TagRule = Literal["ignore", "conlleval", "strict", "gold"]
 """`gold` is as `conlleval`, but takes no task that nobody finished."""
 
+HEAD_LINES, _HEAD_CHARACTERS = 2_000, 200_000
+MAX_WHOLE_BYTES = 1_000_000_000
+"""Of a file that is read whole."""
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read input files. The defaults work each choice out from the file."""
+    """How to read input files. The defaults work each choice out from the file.
+
+    Columns are counted from 1. `tag_names` are the tags that numbers stand for, from 0.
+    """
 
     format: InputFormat | None = None
     split: Split = "auto"
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     encoding: str | None = None
+    token_column: int | None = None
+    tag_column: int | None = None
+    tag_names: Sequence[str] | None = None
+    skip_unreadable: bool = False
+
+    @property
+    def text_columns(self) -> list[str]:
+        chosen = self.text_column or ()
+        return list(dict.fromkeys([chosen] if isinstance(chosen, str) else chosen))
 
 
 @dataclass
 class Source:
-    """An open file. `doc_numbers` runs on across the files of a corpus."""
+    """An open file. `doc_numbers` and `notes` run on across the files of a corpus."""
 
-    name: str
-    lines: Iterator[str]
+    path: StrPath
     options: ReadOptions = field(default_factory=ReadOptions)
     tags: TagRule = "ignore"
     doc_numbers: Iterator[int] = field(default_factory=count)
+    notes: Notes = field(default_factory=Notes)
 
-    def peek(self, most: int = 300) -> list[str]:
-        """Give the first lines, and leave them to be read again."""
-        head = list(islice(self.lines, most))
-        self.lines = chain(head, self.lines)
+    def __post_init__(self) -> None:
+        self.name = self.notes.file = display_name(self.path)
+        self.suffix = format_suffix(self.path)
+        self.wants_labels = self.tags != "ignore"
+        self.tag_names = dict(enumerate(self.options.tag_names or ()))
+        blocks = read_blocks(self.path)
+        self.opening = next(blocks, b"")
+        self._blocks = chain([self.opening], blocks)
+        self._lines = decode_lines(self._blocks, self.name, self.options.encoding, self.notes.count)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, by which a format is judged."""
+        head, size = list[str](), 0
+        while len(head) < HEAD_LINES and size < _HEAD_CHARACTERS:
+            if (line := next(self._lines, None)) is None:
+                break
+            head.append(line)
+            size += len(line)
         return head
+
+    @property
+    def lines(self) -> Iterator[str]:
+        return chain(self.head, self._lines)
+
+    def opens_with(self, pattern: str) -> bool:
+        return bool(re.match(pattern, "\n".join(line[:500] for line in self.head[:50]).lstrip()))
+
+    def whole(self) -> io.BytesIO:
+        content = io.BytesIO()
+        for block in self._blocks:
+            if content.tell() + content.write(block) > MAX_WHOLE_BYTES:
+                raise self.error(None, f"it is larger than the limit of {MAX_WHOLE_BYTES:,} bytes")
+        content.seek(0)
+        return content
 
     def error(self, line: int | None, cause: object) -> BondnerError:
         return input_error(self.name, line, str(cause))
+
+
+class Fit(IntEnum):
+    """How well a file's start suits a format. The right extension adds `BY_NAME`."""
+
+    NO = 0
+    MAYBE = 1
+    BY_NAME = 2
+    YES = 4
+
+
+class Format(NamedTuple):
+    """A format that `is_binary` is judged by `Source.opening`, before any text is decoded."""
+
+    name: InputFormat
+    suffixes: tuple[str, ...]
+    fit: Callable[[Source], Fit]
+    read: Callable[[Source], Iterator[Record]]
+    has_labels: bool = False
+    is_binary: bool = False

@@ -1,124 +1,91 @@
-"""CSV and TSV, as spreadsheets save and open them."""
+"""Tables with a header and a column of text: CSV, TSV, and the sheets of a workbook."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 
-from corpora.formats.source import Source
-from corpora.io.decoding import MAX_LINE_CHARACTERS
-from corpora.runtime.errors import log
-from corpora.sentences import Document
+from corpora.formats import delimited, label_studio
+from corpora.formats.delimited import TEXT_COLUMNS, Row, is_filled
+from corpora.formats.records import text_keys, to_record
+from corpora.formats.source import Fit, Format, Source
+from corpora.sentences import Record
 
-Row = tuple[int, list[str]]
-
-_TEXT_COLUMNS = ("text", "sentence", "content", "body", "document")
 _HEADER_SEARCH_ROWS = 20
-_FORMULA = re.compile(r"'*[=+\-@]")
 
 
-def read(source: Source, delimiter: str) -> Iterator[Document]:
-    table = rows(source, delimiter)
-    head = list(islice(table, _HEADER_SEARCH_ROWS))
-    if not head:
-        return
-    position, column = _find_text_column(source, head)
-    width = len(head[position][1])
-    for line, cells in chain(head[position + 1 :], table):
-        if column >= len(cells) or any(cell.strip() for cell in cells[width:]):
-            cause = f"the row has {len(cells)} cells but the header has {width}"
-            raise source.error(line, f"{cause}. Quote text that holds the separator")
-        if cells[column].strip():
-            yield Document(cells[column], next(source.doc_numbers))
-
-
-def rows(source: Source, delimiter: str) -> Iterator[Row]:
-    """Give each row that is not empty, with its line. `delimiter` is what the name suggests."""
-    csv.field_size_limit(MAX_LINE_CHARACTERS)
-    head = source.peek()
-    declared = re.fullmatch(r"sep=(.)", head[0]) if head else None
-    delimiter = declared[1] if declared else _find_delimiter(head, delimiter)
-    # TSV is as often written with no quoting at all, so a quote there may be plain text.
-    plain = delimiter == "\t" and not _parses(head, delimiter)
-    reader = _reader(source.lines, delimiter, csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL)
-    line = 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells) and not (declared and line == 1):
-                yield line, cells
-            line = reader.line_num + 1
-    except (csv.Error, ValueError) as error:
-        raise source.error(line, f"broken quoting in this row ({error})") from None
-
-
-def tsv_line(cells: Iterable[object]) -> str:
-    """Write a row in which a spreadsheet sees no formula. `unguarded` reads a cell back."""
-    texts = (" ".join(str(cell).split()) for cell in cells)
-    guarded = (f"'{text}" if _FORMULA.match(text) else text for text in texts)
-    csv.writer(line := io.StringIO(), delimiter="\t", lineterminator="\n").writerow(guarded)
-    return line.getvalue()
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _reader(lines: Iterable[str], delimiter: str, quoting: int):  # type: ignore[no-untyped-def]
-    return csv.reader(
-        (f"{line}\n" for line in lines),
-        delimiter=delimiter,
-        quoting=quoting,  # type: ignore[arg-type]
-        strict=True,
-        skipinitialspace=True,
+def fit(source: Source, delimiter: str) -> Fit:
+    """Any lines are a table of one column, so only its name or an option makes a file one."""
+    is_asked_for = (
+        delimiter == "," and source.options.text_columns and source.suffix not in (".txt", ".tsv")
     )
+    if source.suffix != (".csv" if delimiter == "," else ".tsv") and not is_asked_for:
+        return Fit.NO
+    head = delimited.first_rows(source, delimiter)
+    if source.wants_labels:
+        return Fit.YES if any(label_studio.is_cell(c) for _, row in head for c in row) else Fit.NO
+    is_sure = header_place(source, head) is not None and not source.opens_with(r"[\[{<]")
+    return Fit.YES if is_sure else Fit.BY_NAME if is_asked_for else Fit.MAYBE
 
 
-def _sample(head: list[str], delimiter: str) -> Iterator[list[str]]:
-    try:
-        yield from _reader(head, delimiter, csv.QUOTE_MINIMAL)
-    except csv.Error:
-        return
+def read(source: Source, delimiter: str) -> Iterator[Record]:
+    return records(source, delimited.rows(source, delimiter))
 
 
-def _parses(head: list[str], delimiter: str) -> bool:
-    try:
-        list(_reader(head, delimiter, csv.QUOTE_MINIMAL))
-    except csv.Error as error:
-        # A full sample may simply end inside a quoted cell.
-        return "end of data" in str(error) and len(head) >= 300
-    return True
+def records(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
+    head = list(islice(rows, _HEADER_SEARCH_ROWS))
+    if (place := header_place(source, head)) is None:
+        line, cells = max(head, key=_width, default=(1, []))
+        found = ", ".join(repr(cell[:30]) for cell in cells[:20])
+        wanted = " and ".join(map(repr, source.options.text_columns or ["text"]))
+        cause = f"no column is named {wanted} among {found}. Name one with --text-column"
+        raise source.error(line, cause)
+    if any(map(is_filled, head[:place])):
+        source.notes.assume(f"the header is on line {head[place][0]}")
+    names = _field_names(source, *head[place])
+    blank_lines = 0
+    for line, cells in chain(head[place + 1 :], rows):
+        if not cells:  # With one column, a blank line between rows is an empty row.
+            blank_lines += len(names) == 1
+            continue
+        for own in (*[[""]] * blank_lines, cells):
+            if record := _record(source, names, own, line):
+                yield record
+        blank_lines = 0
 
 
-def _find_delimiter(head: list[str], expected: str) -> str:
-    """Choose the delimiter that cuts the most rows into the same number of cells."""
-    if any(line.strip().lower() in _TEXT_COLUMNS for line in head[:1]):
-        return expected
-
-    def regular_rows(delimiter: str) -> int:
-        widths = Counter(len(cells) for cells in _sample(head, delimiter) if len(cells) > 1)
-        return max(widths.values(), default=0)
-
-    if expected == "\t" and any("\t" in line for line in head):
-        return expected
-    return max(dict.fromkeys([expected, "\t", ";", ","]), key=regular_rows)
+def header_place(source: Source, head: list[Row]) -> int | None:
+    """Only titles, which are narrower, may stand above the header."""
+    chosen, widest = {name.strip().lower() for name in source.options.text_columns}, 0
+    for place, row in enumerate(head[:_HEADER_SEARCH_ROWS]):
+        names = {cell.strip().lower() for cell in row[1]}
+        if _width(row) > widest and (chosen <= names if chosen else names & {*TEXT_COLUMNS}):
+            return place
+        widest = max(widest, _width(row))
+    return None
 
 
-def _find_text_column(source: Source, head: list[Row]) -> tuple[int, int]:
-    chosen = source.options.text_column
-    for wanted in [chosen.strip().lower()] if chosen else _TEXT_COLUMNS:
-        for position, (line, cells) in enumerate(head):
-            names = [cell.strip().lower() for cell in cells]
-            if names.count(wanted) > 1:
-                raise source.error(
-                    line, f"several columns are named {wanted!r}; rename all but one"
-                )
-            if wanted in names:
-                if position:
-                    log.info("%s: the header is on line %d.", source.name, line)
-                return position, names.index(wanted)
-    line, cells = max(head, key=lambda row: len(row[1]))
-    found = ", ".join(repr(cell[:30]) for cell in cells[:20])
-    cause = f"no column is named {chosen or 'text'!r} among {found}. Name one with --text-column"
-    raise source.error(line, cause)
+def _record(source: Source, names: list[str], cells: list[str], line: int) -> Record | None:
+    fields = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+    lacks_text = any(key in names[len(cells) :] for key in text_keys(fields, source))
+    if (lacks_text and is_filled((line, cells))) or is_filled((line, cells[len(names) :])):
+        cause = f"the row has {len(cells)} cells but the header has {len(names)}"
+        raise source.error(line, f"{cause}. Quote text that holds the separator")
+    return to_record(fields, source, line, is_row=True)
+
+
+def _field_names(source: Source, line: int, cells: list[str]) -> list[str]:
+    names, lower = list[str](), [cell.strip().lower() for cell in cells]
+    for wanted in text_keys(dict.fromkeys(lower, ""), source):
+        if lower.count(wanted) > 1:
+            raise source.error(line, f"several columns are named {wanted!r}; rename all but one")
+    for number, name in enumerate(map(str.strip, cells), 1):
+        names.append(name if name and name not in names else f"{name or 'column'} {number}")
+    return names
+
+
+def _width(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row[1])
+
+
+CSV = Format("csv", (".csv",), partial(fit, delimiter=","), partial(read, delimiter=","), True)
+TSV = Format("tsv", (".tsv",), partial(fit, delimiter="\t"), partial(read, delimiter="\t"), True)

@@ -3,27 +3,32 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from corpora.formats.source import Source
-from corpora.runtime.errors import log
-from corpora.sentences import Document
+from corpora.formats.source import Fit, Format, Source
+from corpora.sentences import Document, Record
 
 _WRAP_WIDTHS = range(25, 133)
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[Record]:
     split = source.options.split
     if split == "auto":
-        head = source.peek()
+        head = source.head[:300]
         split = "paragraph" if _is_hard_wrapped(head) else "line"
         if any(a.strip() and b.strip() for a, b in pairwise(head)):
-            log.info("%s: taking each %s as a document (--split overrules).", source.name, split)
+            source.notes.assume(f"taking each {split} as a document (--split overrules)")
     texts = source.lines
     if split == "paragraph":
         blocks = groupby(source.lines, key=lambda line: bool(line.strip()))
         texts = ("\n".join(lines) for filled, lines in blocks if filled)
     elif split == "file":
         texts = iter(["\n".join(source.lines)])
-    return (Document(text, next(source.doc_numbers)) for text in texts if text.strip())
+    for text in texts:
+        is_blank = not text.strip()
+        yield (
+            Record({"text": text}, ())
+            if is_blank
+            else Record.of(Document(text, next(source.doc_numbers)))
+        )
 
 
 def _is_hard_wrapped(lines: list[str]) -> bool:
@@ -40,3 +45,6 @@ def _is_hard_wrapped(lines: list[str]) -> bool:
     ]
     continues = any(word[0].islower() for word in cut)
     return width in _WRAP_WIDTHS and continues and len(cut) >= 0.5 * len(pairs)
+
+
+FORMAT = Format("text", (".txt",), lambda _: Fit.MAYBE, read)

@@ -2,7 +2,8 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from corpora.io.streams import BLOCK_BYTES, StrPath, display_name, read_blocks
@@ -16,7 +17,8 @@ _UNMARKED_ENCODINGS = ["utf_16_le", "utf_16_be"]
 _NOT_TEXT = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"PAR1\x15": "a Parquet file",
+    b"\xd0\xcf\x11\xe0": "an old Office document",
     b"{\\rtf": "an RTF document",
     b"SQLite format 3\x00": "an SQLite database",
     b"\x89PNG": "an image",
@@ -27,15 +29,18 @@ _NOT_TEXT = {
 
 def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
     """Stream a text file's lines, without their ends or a byte order mark."""
-    return decode_lines(read_blocks(path), display_name(path), encoding)
+    name = display_name(path)
+    return decode_lines(read_blocks(path), name, encoding, partial(log.warning, "%s: %s.", name))
 
 
-def decode_lines(blocks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+def decode_lines(
+    blocks: Iterable[bytes], name: str, encoding: str | None, warn: Callable[[str], None]
+) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     number, pending_length = 1, 0
     pending: list[str] = []
     try:
-        for text in _decode(iter(blocks), name, encoding):
+        for text in _decode(iter(blocks), name, encoding, warn):
             *ended, rest = newlines.decode(text).split("\n")
             for line in ended:
                 # Files joined with `cat` carry a mark at the start of each.
@@ -62,7 +67,9 @@ def refuse_other_than_text(head: bytes, name: str) -> None:
             raise input_error(name, None, f"this is {kind}, not text. Export its text first")
 
 
-def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
+def _decode(
+    blocks: Iterator[bytes], name: str, encoding: str | None, warn: Callable[[str], None]
+) -> Iterator[str]:
     block = next(blocks, b"")
     if encoding is None:
         refuse_other_than_text(block, name)
@@ -72,6 +79,8 @@ def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
             block = next(blocks, b"")
         block += next(blocks, b"")
         encoding = _detected(block, name) if block else "ascii"
+        if encoding == "cp1252":
+            warn("the file is not UTF-8; reading it as Windows-1252")
     try:
         b"a".decode(encoding, "ignore")
     except LookupError:
@@ -90,8 +99,6 @@ def _detected(sample: bytes, name: str) -> str:
     match = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
     if match is None and is_wide:
         raise input_error(name, None, "this is a binary file, not text")
-    if match and match.encoding == "cp1252":
-        log.warning("%s is not UTF-8; reading it as Windows-1252.", name)
     return match.encoding if match else "utf-8"
 
 

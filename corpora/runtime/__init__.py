@@ -7,3 +7,4 @@ from corpora.runtime.lazy import lazy_names, public_names
 from corpora.runtime.meter import progress
 from corpora.runtime.processes import Engine, Processes
 from corpora.runtime.retries import BusyError, PassingError, patiently
+from corpora.runtime.spooling import DiskQueue

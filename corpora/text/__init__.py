@@ -1,5 +1,5 @@
 """Raw text as pieces, sentences and tokens."""
 
-from corpora.text.segmenting import chunks, segment
+from corpora.text.segmenting import STOPS, chunks, segment
 from corpora.text.spelling import plain
-from corpora.text.tokens import LANGUAGE_CODE, token_bounds
+from corpora.text.tokens import LANGUAGE_CODE, token_bounds, word_pattern

@@ -9,6 +9,7 @@ from corpora.text.tokens import Bounds, token_bounds
 PIECE_CHARACTERS = 20_000
 CHUNK_CHARACTERS = 60_000
 MAX_SENTENCE_TOKENS = 1_000
+STOPS = ".!?。"
 
 _BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|\n\n"), re.compile(r"\s"))
 
@@ -22,7 +23,7 @@ def pieces(document: Document) -> Iterator[Document]:
             middle = start + PIECE_CHARACTERS // 2
             breaks = (pattern.search(text, middle, end) for pattern in _BREAKS)
             end = next((found.end() for found in breaks if found), end)
-        yield Document(text[start:end], document.id, document.offset + start)
+        yield Document(text[start:end], document.id, document.offset + start, document.serial)
         start = end
 
 
@@ -54,7 +55,7 @@ def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sent
                 yield _sentence_at(document, bounds[first:index])
                 first, ended = index, False
         token = text[start:end]
-        ended = not token.strip(".!?。") or (ended and token in "\"')]”’")
+        ended = not token.strip(STOPS) or (ended and token in "\"')]”’")
     if bounds:
         yield _sentence_at(document, bounds[first:])
 
@@ -67,6 +68,7 @@ def _sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:
         starts=tuple([start - begin for start, _ in bounds]),
         doc=document.id,
         offset=document.offset + begin,
+        serial=document.serial,
     )
 
 

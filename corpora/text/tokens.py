@@ -48,6 +48,10 @@ def token_bounds(text: str, language: str | None = None) -> list[Bounds]:
     return [match.span() for match in pattern.finditer(text)]
 
 
+def word_pattern(language: str) -> str:
+    return _pattern(language.partition("-")[0]).pattern
+
+
 @cache
 def _pattern(language: str) -> "Pattern[str]":
     import regex

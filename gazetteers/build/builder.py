@@ -79,7 +79,7 @@ class _Filler:
 
     def add(self, step: int, spec: SourceSpec) -> None:
         if spec.kind == "terms":
-            self._work_file.add_terms(step, spec, spec.terms(self._types))
+            self._work_file.add_terms(step, spec, spec.terms(self._types, self._language))
         elif spec.kind == "dump":
             self._add_dump(step, spec)
         elif spec.kind == "wikidata":

@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from gazetteers.lookup.coverage import UNCLASSED_SHARE
 from gazetteers.lookup.taxonomy import Role, Taxonomy
 from gazetteers.sources.dumps.parsing import REDIRECT
 from gazetteers.store.database import Store
-from gazetteers.store.rows import SUBCLASS_OF, NameKind
+from gazetteers.store.rows import HUMAN, INSTANCE_OF, SUBCLASS_OF, NameKind
 from gazetteers.typesets import TypeSet
 
 _CLASS = f"(SELECT item FROM facts WHERE property = {SUBCLASS_OF} UNION SELECT value FROM facts)"
@@ -25,7 +26,7 @@ _COPY_ITEMS = """
     FROM (SELECT * FROM staged.raw_items UNION ALL
         SELECT item, NULL, name, NULL, source FROM staged.raw_names
         WHERE kind = 0 AND item IN classes)
-    GROUP BY id, source HAVING max(sitelinks) OR id IN classes"""
+    GROUP BY id, source HAVING max(sitelinks) OR id < 0 OR id IN classes"""
 _COPY_NAMES = "INSERT OR IGNORE INTO names SELECT * FROM staged.raw_names {} ORDER BY 1, 2, 3"
 _WANTED_NAMES = f"""
     WHERE kind IN ({NameKind.TERM:d}, {NameKind.DEMONYM:d})
@@ -39,6 +40,9 @@ _COPY_RIVALS = """
         LEFT JOIN items ON items.id = item AND items.source = rival.source
         WHERE EXISTS (SELECT 1 FROM names WHERE names.key = rival.key))
     WHERE place = 1"""
+_UNCLASSED_SHARE = f"""
+    SELECT avg(NOT EXISTS (SELECT 1 FROM facts WHERE item = class)) FROM (SELECT value AS class
+        FROM facts WHERE property = {INSTANCE_OF} AND item > 0 AND value != {HUMAN} LIMIT 100000)"""
 _DROP_UNUSED = (
     "CREATE TEMP TABLE named AS SELECT DISTINCT item FROM names",
     f"DELETE FROM facts WHERE property != {SUBCLASS_OF} AND item NOT IN named",
@@ -80,6 +84,7 @@ def _copy_graph(store: Store) -> None:
     run("CREATE TEMP TABLE classes (id INTEGER PRIMARY KEY)")
     run(f"INSERT INTO classes SELECT * FROM {_CLASS}")
     run(_COPY_ITEMS)
+    store.set_meta(UNCLASSED_SHARE, str(run(_UNCLASSED_SHARE).fetchone()[0] or 0))
 
 
 def _copy_wanted(store: Store, types: TypeSet) -> None:
@@ -109,7 +114,9 @@ def _roles(store: Store, types: TypeSet) -> Iterator[tuple[int, bool]]:
         typing = taxonomy.classify(0, zip(numbers[::2], numbers[1::2], strict=True))
         if typing.role is Role.NOTHING:
             return None
-        return bool(typing.type) or (has_people and typing.role is not Role.THING)
+        return bool(typing.type) or (
+            has_people and typing.role in (Role.GIVEN_NAME, Role.FAMILY_NAME)
+        )
 
     # Most items share their claims with many others, so these come as one string, to be cached.
     grouped = "SELECT item, group_concat(property || ',' || value) FROM facts GROUP BY item"

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
+from corpora import BondnerError
 from corpora.io import display_name, read_blocks
 from corpora.runtime import batched, log, progress
 from gazetteers.sources.dumps.reading import BLOCK_BYTES, Position, read_dump
 from gazetteers.sources.specs import SourceSpec, shareable
+from gazetteers.sources.terms import Term
 from gazetteers.store.database import COLUMNS, Source, Store
-from gazetteers.store.rows import Name, Rows
+from gazetteers.store.rows import Item, Name, NameKind, Rows, item_for
 
 BLOCKS_A_COMMIT = 8
 RAW = "raw_"
@@ -50,7 +52,7 @@ class WorkFile:
     def is_done(self, step: int) -> bool:
         return self.store.meta(f"done {step}") is not None
 
-    def add_terms(self, step: int, spec: SourceSpec, terms: Iterable[Name]) -> None:
+    def add_terms(self, step: int, spec: SourceSpec, terms: Iterable[Term]) -> None:
         with self.store.transaction():
             add_term_list(self.store, spec, terms, RAW)
             self.store.set_meta(f"done {step}", "")
@@ -78,6 +80,11 @@ class WorkFile:
                     store.set_meta(key, json.dumps([source_id, *astuple(position)]))
                 advance(position.lines - last.lines)
                 last = position
+        if not any(store.query(f"SELECT 1 FROM {RAW}names WHERE source = ? LIMIT 1", source_id)):
+            raise BondnerError(
+                f"{display_name(path)} gives no name in the language {self._language}. "
+                "Is it a dump of Wikidata's items?"
+            )
         with store.transaction():
             store.set_meta(f"done {step}", "")
 
@@ -92,15 +99,21 @@ class WorkFile:
 
 
 def add_term_list(
-    store: Store, spec: SourceSpec, terms: Iterable[Name], prefix: str = ""
+    store: Store, spec: SourceSpec, terms: Iterable[Term], prefix: str = ""
 ) -> Source:
     source = store.put_source(Source.new(spec.name, spec.origin, "mul", "everything"))
     types = {spec.type} if spec.type else set()
     count = 0
     for batch in batched(terms, 50_000):
-        store.add(source, Rows(names=batch), prefix)
+        store.add(source, _rows(batch), prefix)
         types.update(term.type for term in batch)
         count += len(batch)
     if not count:
-        log.warning("%s holds no terms.", spec.location)
+        log.warning("%s holds no terms, so it labels nothing.", spec.location)
     return store.put_source(source._replace(term_types=tuple(sorted(types))))
+
+
+def _rows(terms: list[Term]) -> Rows:
+    names = [Name(own.key, own.name, item_for(own.id), NameKind.TERM, own.type) for own in terms]
+    labelled = (Item(name.item, label=own.id) for name, own in zip(names, terms, strict=True))
+    return Rows(names, items=[item for item in labelled if item.id < 0])

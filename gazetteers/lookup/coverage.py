@@ -15,6 +15,9 @@ from gazetteers.store.layers import Layer, layers_of
 from gazetteers.store.rows import number
 from gazetteers.typesets import EntityType, TypeSet
 
+UNCLASSED_SHARE = "unclassed"
+"""In a gazetteer's `meta`: how many of its items have a class that it knows nothing of."""
+
 
 def stored_types(store: Store) -> TypeSet | None:
     """Give the type set that a gazetteer was built for."""
@@ -45,7 +48,7 @@ def usable_layers(store: Store, types: TypeSet, language: str) -> list[Layer]:
             raise BondnerError(f"{message}. Pass --language {others[0]}, or build it again")
         if not any(layer.source.language == language for layer in usable):
             log.warning("%s; only its term lists and builtin names are used.", message)
-    from_wikidata = [x for x in usable if not x.source.term_types and x.source.name != "builtin"]
+    from_wikidata = [layer for layer in usable if layer.has_items]
     if from_wikidata:
         _warn_of_gaps(store, from_wikidata, types)
     return usable
@@ -54,6 +57,12 @@ def usable_layers(store: Store, types: TypeSet, language: str) -> list[Layer]:
 def _warn_of_gaps(store: Store, layers: list[Layer], types: TypeSet) -> None:
     fetched = {property_id for layer in layers for property_id in layer.source.properties}
     built_for = stored_types(store)
+    if (share := float(store.meta(UNCLASSED_SHARE) or 0)) > 0.5:
+        log.warning(
+            "%s lacks the classes of %.0f%% of its items, so their names may stay undecided. "
+            "A filtered dump must keep the items that have P279.",
+            *(layers[0].source.name, 100 * share),
+        )
     if built_for is None and (
         cut := [x.source.name for x in layers if x.source.coverage == "types"]
     ):

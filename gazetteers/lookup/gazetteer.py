@@ -17,7 +17,7 @@ from gazetteers.lookup.taxonomy import Role
 from gazetteers.store.database import Source, Store
 from gazetteers.store.keys import name_key, pieces
 from gazetteers.store.layers import layers_of
-from gazetteers.store.rows import Item, Name, qid
+from gazetteers.store.rows import Item, Name
 from gazetteers.typesets import DEFAULT, TypeSet
 
 
@@ -50,7 +50,7 @@ def entry_of(sense: Sense, lexicon: Lexicon) -> Entry:
     path = tuple(f"Q{c} {classes.get(c, Item(c)).label or ''}".strip() for c in route)
     kind = (sense.kind if sense.role is Role.THING else sense.role).name.lower().replace("_", " ")
     source = lexicon.layer.source.name
-    return Entry(sense.name, sense.type, kind, qid(sense.item), sense.sitelinks, source, path)
+    return Entry(sense.name, sense.type, kind, sense.id, sense.sitelinks, source, path)
 
 
 class Gazetteer:
@@ -86,7 +86,7 @@ class Gazetteer:
         """Stream every name of a wanted type, in order of its key and without class paths."""
         for _, sense, source in self._typed_senses():
             kind = sense.kind.name.lower().replace("_", " ")
-            yield Entry(sense.name, sense.type, kind, qid(sense.item), sense.sitelinks, source, ())
+            yield Entry(sense.name, sense.type, kind, sense.id, sense.sitelinks, source, ())
 
     def contents(self, examples: int = 10) -> Contents:
         counts = Counter[tuple[str, str]]()
@@ -110,7 +110,7 @@ class Gazetteer:
     def search_classes(self, words: str, limit: int) -> list[Item]:
         """Find the classes whose label holds all the words, the shortest labels first."""
         wanted = set(pieces(words))
-        sql = "SELECT DISTINCT id, label FROM items WHERE label IS NOT NULL"
+        sql = "SELECT DISTINCT id, label FROM items WHERE label IS NOT NULL AND id > 0"
         hits = [(len(text), i) for i, text in self._store.query(sql) if wanted <= set(pieces(text))]
         ids = list(dict.fromkeys(item for _, item in sorted(hits)))[:limit]
         classes = self.classes(ids)

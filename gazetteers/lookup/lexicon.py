@@ -8,7 +8,7 @@ from corpora.runtime import batched
 from gazetteers.lookup.taxonomy import Role, Route, Taxonomy, Typing
 from gazetteers.store.database import NAME_QUESTION, Store
 from gazetteers.store.layers import Layer
-from gazetteers.store.rows import MARKS, SUBCLASS_OF, Name, NameKind
+from gazetteers.store.rows import MARKS, SUBCLASS_OF, Item, Name, NameKind, qid
 from gazetteers.typesets import TypeSet
 
 
@@ -24,6 +24,8 @@ class Sense:
     sitelinks: int
     route: Route
     is_country: bool
+    id: str | None
+    """A Q-id, or a listed term's own id."""
 
 
 def has_names_for_anywhere(layer: Layer, types: TypeSet) -> bool:
@@ -61,20 +63,13 @@ class Lexicon:
             else:
                 typing = self.taxonomy.classify(name.item, facts.get(name.item, ()))
             if typing.role is not Role.NOTHING:
-                links = (items[name.item].sitelinks or 0) if name.item in items else 0
-                kind = NameKind(name.kind)
+                item, kind = items.get(name.item) or Item(name.item), NameKind(name.kind)
+                is_term = kind is NameKind.TERM
+                links, own_id = 0 if is_term else item.sitelinks or 0, qid(item.id)
+                typed = typing.role, typing.type, item.id, links, typing.route, typing.is_country
                 yield (
                     name,
-                    Sense(
-                        name.name,
-                        kind,
-                        typing.role,
-                        typing.type,
-                        name.item,
-                        links,
-                        typing.route,
-                        typing.is_country,
-                    ),
+                    Sense(name.name, kind, *typed, own_id or (item.label if is_term else None)),
                 )
 
     def was_asked(self, name: str) -> bool:

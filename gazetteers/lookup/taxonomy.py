@@ -38,6 +38,8 @@ class Role(Enum):
     """A Wikimedia page, or an item with no class: no meaning of its name."""
     UNKNOWN = auto()
     """The cache lacks some of the facts that would tell."""
+    UNCLASSED = auto()
+    """The source knows nothing of its classes, as a filtered dump may not."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,11 @@ class Taxonomy:
                 best = Typing(Role.THING, name, route, any(c in instance for c in _COUNTRIES))
         if any(_UNFETCHED in self._routes(value) for _, value in claims):
             return Typing(Role.UNKNOWN)
-        is_instance = any(property_id == INSTANCE_OF for property_id, _ in claims)
-        return best or Typing(Role.THING if is_instance else Role.NOTHING)
+        classes = [value for property_id, value in claims if property_id == INSTANCE_OF]
+        is_classed = any(c == HUMAN or c in self._notable or self._parents(c) for c in classes)
+        return best or Typing(
+            Role.THING if is_classed else Role.UNCLASSED if classes else Role.NOTHING
+        )
 
     def _route_to(
         self,

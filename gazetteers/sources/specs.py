@@ -8,17 +8,19 @@ from typing import Literal
 
 from corpora import BondnerError
 from corpora.io import STANDARD_INPUT, StrPath, format_suffix
+from corpora.runtime import log
 from corpora.text import LANGUAGE_CODE
-from gazetteers.sources.termlists import read_term_lines, read_term_table
-from gazetteers.store.rows import Name
+from gazetteers.sources.termlists import read_term_table, read_terms_of_type
+from gazetteers.sources.terms import Term
+from gazetteers.sources.vocabularies import RDF_SYNTAXES, Reader, reader_for
 from gazetteers.typesets import TypeSet, type_name_fault
 
 Kind = Literal["builtin", "wikidata", "gazetteer", "dump", "terms"]
 
 _BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "gazetteer"),
+    **dict.fromkeys((".csv", ".tsv", ".obo", *RDF_SYNTAXES), "terms"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson", ".nt"), "dump"),
-    **dict.fromkeys((".csv", ".tsv"), "terms"),
 }
 
 
@@ -47,11 +49,11 @@ class SourceSpec:
         else:
             raise BondnerError(
                 f"unknown source {text!r}. Use builtin, wikidata, a gazetteer (.db), a dump "
-                "(.json, .nt), a table of terms and types (.csv, .tsv), or TYPE=terms.txt"
+                "(.json, .nt), terms (.csv, .tsv, .jsonl, .obo, .ttl, .rdf), or TYPE=terms.txt"
             )
         if not Path(spec.location).is_file():
             raise BondnerError(f"{spec.location}: no such file")
-        return spec
+        return cls("terms", text) if spec.kind == "dump" and reader_for(text) else spec
 
     @property
     def is_url(self) -> bool:
@@ -76,10 +78,23 @@ class SourceSpec:
             raise BondnerError(f"{self.location}: no such file")
         return f"{self.type} {path} {path.stat().st_size} {path.stat().st_mtime_ns}"
 
-    def terms(self, types: TypeSet) -> Iterator[Name]:
+    def terms(self, types: TypeSet, language: str = "en") -> Iterator[Term]:
+        if reader := reader_for(self.location):
+            return self._vocabulary(reader, types, language)
         if self.type is None:
             return read_term_table(self.location, types)
-        return read_term_lines(self.location, types.own_name(self.type))
+        return read_terms_of_type(self.location, types.own_name(self.type))
+
+    def _vocabulary(self, reader: Reader, types: TypeSet, language: str) -> Iterator[Term]:
+        """Where neither the user nor the file names a type, the file's own name is the type."""
+        stem = re.sub(r"\W+", "_", self.name.partition(".")[0]).lstrip("_0123456789") or "TERM"
+        found = None
+        for found in reader(self.location, stem, language):
+            yield found._replace(type=types.own_name(self.type or found.type))
+        if found is None:
+            raise BondnerError(f"{self.location} gives no name in the language {language}")
+        if not self.type and found.type == stem:
+            log.info("%s: its names get the type %s (TYPE=FILE overrules).", self.name, stem)
 
 
 def shareable(location: str) -> str:

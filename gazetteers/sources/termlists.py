@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from corpora.formats import Row, Source, table_rows, unguarded
+from corpora.formats import Row, Source, is_filled, table_rows, unguarded
 from corpora.io import StrPath, display_name, format_suffix, read_lines
 from corpora.runtime import input_error, log, quoted
-from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, tidy
-from gazetteers.store.rows import BLOCK, SPLIT, Name, NameKind
+from gazetteers.sources.terms import Term, qid_in, term
+from gazetteers.store.keys import name_key, tidy
+from gazetteers.store.rows import BLOCK, SPLIT
 from gazetteers.typesets import TypeSet, type_name_fault
 
 EXAMPLES = "examples"
@@ -23,7 +24,8 @@ FOUND_AS = "found as"
 _TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
 _TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
 _USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f]")
+_ID_HEADERS = ("qid", "q-id", "wikidata", "id")
+_SYNONYM_HEADER = re.compile(r"synonyms?|alias(es)?|.*altlabels?")
 _SAMPLE_ROWS = 5_000
 
 
@@ -42,36 +44,37 @@ class Layout(NamedTuple):
         return unguarded(tidy(cells[column])) if column < len(cells) else ""
 
 
-def read_term_lines(path: StrPath, type_name: str) -> Iterator[Name]:
+def read_term_lines(path: StrPath, type_name: str) -> Iterator[Term]:
     for line, text in enumerate(read_lines(path), 1):
         if tidy(text) and not text.startswith("# "):
-            yield _term(path, line, text, type_name)
+            yield term(path, line, text, type_name)
 
 
-def example_terms(types: TypeSet) -> Iterator[Name]:
+def example_terms(types: TypeSet) -> Iterator[Term]:
     for type_name, kind in types.types.items():
         for example in filter(tidy, kind.examples):
-            yield _term(types.path or EXAMPLES, None, example, type_name)
+            yield term(types.path or EXAMPLES, None, example, type_name)
 
 
 def open_term_table(path: StrPath, types: TypeSet) -> tuple[Layout, list[Row], Iterator[Row]]:
     """Give a table's layout, its first rows with any title and header, and the other rows."""
-    source = Source(display_name(path), read_lines(path))
-    rows = table_rows(source, "\t" if format_suffix(path) == ".tsv" else ",")
-    if not (head := list(islice(rows, _SAMPLE_ROWS))):
+    source, head, rows = _opened(path)
+    if not head:
         return Layout(0, 0, 1, 2), head, rows
-    return _find_header(head) or _guess_columns(source, head, types), head, rows
+    if not (layout := _find_header(head)) and _untyped_header(head):
+        raise source.error(head[0][0], f"no column holds types. Give one, as in TYPE={source.name}")
+    return layout or _guess_columns(source, head, types), head, rows
 
 
-def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
+def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Term]:
     layout, head, rows = open_term_table(path, types)
     body, name, left_open = head[layout.first_row :], display_name(path), 0
     spellings = _type_spellings(body, layout.type_column, types)
     for line, cells in chain(body, rows):
         if _filled_width(cells) > layout.width:
             raise input_error(name, line, "too many cells. Quote a term that holds the separator")
-        term, kind = (layout.cell(cells, c) for c in (layout.term_column, layout.type_column))
-        if not term or not kind:
+        text, kind = (layout.cell(cells, c) for c in (layout.term_column, layout.type_column))
+        if not text or not kind:
             raise input_error(name, line, f"the row needs a term and a type: {quoted(cells)}")
         if (kind := _type_cell(kind)) == OPEN:
             left_open += 1
@@ -79,11 +82,70 @@ def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Name]:
         kind = spellings.setdefault(kind.casefold(), types.own_name(kind))
         if kind != SPLIT and (fault := type_name_fault(kind)):
             raise input_error(name, line, fault)
-        yield _term(path, line, term, kind)
-        if kind != BLOCK and _is_part_of(term, found := layout.cell(cells, FOUND_AS)):
-            yield _term(path, line, found, SPLIT)
+        yield from _terms_of(path, (line, cells), layout, kind)
+        if kind != BLOCK and _is_part_of(text, found := layout.cell(cells, FOUND_AS)):
+            yield term(path, line, found, SPLIT)
     if left_open:
         log.info("%s: leaving out %d rows whose type is still %s.", name, left_open, OPEN)
+
+
+def read_terms_of_type(path: StrPath, type_name: str) -> Iterator[Term]:
+    """Read a table that has a column of names, as the query service gives, or else lines."""
+    if format_suffix(path) in (".csv", ".tsv"):
+        _, head, rows = _opened(path)
+        if head and len(head[0][1]) > 1 and (layout := _untyped_header(head)):
+            for row in chain(head[1:], rows):
+                yield from _terms_of(path, row, layout, type_name)
+            return
+    yield from read_term_lines(path, type_name)
+
+
+def _opened(path: StrPath) -> tuple[Source, list[Row], Iterator[Row]]:
+    source = Source(path)
+    rows = filter(is_filled, table_rows(source, "\t" if format_suffix(path) == ".tsv" else ","))
+    head = list(islice(rows, _SAMPLE_ROWS))
+    source.notes.report()
+    return source, head, rows
+
+
+def _terms_of(path: StrPath, row: Row, layout: Layout, type_name: str) -> Iterator[Term]:
+    line, cells = row
+    ids = chain((layout.cell(cells, name) for name in _ID_HEADERS), map(qid_in, cells))
+    own_id = next(filter(None, ids), "")
+    others = (layout.cell(cells, name) for name in layout.header if _SYNONYM_HEADER.fullmatch(name))
+    synonyms = (part for cell in others for part in re.split(r"\||;|, ", _literal(cell)))
+    for text in (_literal(layout.cell(cells, layout.term_column)), *synonyms):
+        found = term(path, line, text, type_name, own_id)
+        # The query service gives an item with no label its Q-id for one.
+        if found.name and not (found.name == found.id and re.fullmatch(r"Q[0-9]+", found.id)):
+            yield found
+
+
+def _literal(cell: str) -> str:
+    """The query service's TSV has its names as RDF writes them."""
+    found = re.fullmatch(r'"(.*)"@[\w-]+', cell)
+    return found[1] if found else cell
+
+
+def _untyped_header(head: list[Row]) -> Layout | None:
+    names = [tidy(cell).lower().removeprefix("?") for cell in head[0][1]]
+    columns = (
+        at
+        for at, name in enumerate(names)
+        if (name in _TERM_HEADERS or name.endswith("label")) and not _SYNONYM_HEADER.fullmatch(name)
+    )
+    has_ids = any(name in _ID_HEADERS for name in names) or any(
+        qid_in(c) for _, row in head[1:2] for c in row
+    )
+    column = next(columns, None)
+    is_header = column is not None and (
+        has_ids or any(map(_SYNONYM_HEADER.fullmatch, names)) or names[column] in _TERM_HEADERS[:2]
+    )
+    return (
+        Layout(1, column, column, len(names), names)
+        if column is not None and is_header and len(names) > 1
+        else None
+    )
 
 
 def _is_part_of(term: str, phrase: str) -> bool:
@@ -91,14 +153,6 @@ def _is_part_of(term: str, phrase: str) -> bool:
         return False
     part, whole = (f" {name_key(text)} " for text in (term, phrase))
     return part != whole and part in whole
-
-
-def _term(path: StrPath, line: int | None, text: str, type_name: str) -> Name:
-    if len(text) > MAX_NAME_CHARACTERS:
-        cause = f"the term is longer than the limit of {MAX_NAME_CHARACTERS:,} characters"
-        raise input_error(display_name(path), line, cause)
-    text = _CONTROL.sub(" ", text)
-    return Name(name_key(text), tidy(text), 0, NameKind.TERM, type_name)
 
 
 def _type_cell(cell: str) -> str:
@@ -112,12 +166,12 @@ def _filled_width(cells: Sequence[str]) -> int:
 def _find_header(head: list[Row]) -> Layout | None:
     for position, (_, cells) in enumerate(head[:20]):
         names = [tidy(cell).lower() for cell in cells]
-        term = next((names.index(name) for name in _TERM_HEADERS if name in names), None)
+        text = next((names.index(name) for name in _TERM_HEADERS if name in names), None)
         kind = next((names.index(name) for name in _TYPE_HEADERS if name in names), None)
-        if kind is not None and term is None and _filled_width(cells) == 2 and position == 0:
-            term = 1 - kind
-        if kind is not None and term is not None:
-            return Layout(position + 1, term, kind, len(cells), names)
+        if kind is not None and text is None and _filled_width(cells) == 2 and position == 0:
+            text = None if any(qid_in(c) for _, row in head[1:2] for c in row) else 1 - kind
+        if kind is not None and text is not None:
+            return Layout(position + 1, text, kind, len(cells), names)
     return None
 
 

@@ -18,6 +18,11 @@ class Layer:
     peers: tuple[int, ...]
     live: bool = False
 
+    @property
+    def has_items(self) -> bool:
+        """Say whether it is of Wikidata, as neither a term list nor `builtin` is."""
+        return self.live or (bool(self.source.properties) and self.source.name != "builtin")
+
 
 def layers_of(store: Store) -> list[Layer]:
     sources = store.sources()

@@ -1,7 +1,9 @@
 """What a gazetteer holds. Items and properties are the numbers of their Q-ids and P-ids."""
 
+import re
 from dataclasses import dataclass, field
 from enum import IntEnum
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 INSTANCE_OF = 31
@@ -29,7 +31,7 @@ class NameKind(IntEnum):
 
 
 class Name(NamedTuple):
-    """A name of `item`; or, with item 0, a listed term of `type`. Items below 0 have no Q-id."""
+    """A name of `item`, or a listed term of `type`. Items of 0 and below have no Q-id."""
 
     key: str
     name: str
@@ -45,7 +47,7 @@ class Fact(NamedTuple):
 
 
 class Item(NamedTuple):
-    """Labels and descriptions are kept for classes only."""
+    """Only classes have labels and descriptions, but a listed term's id is kept as a label."""
 
     id: int
     sitelinks: int | None = None
@@ -69,6 +71,13 @@ class Rows:
 
 def qid(item: int) -> str | None:
     return f"Q{item}" if item > 0 else None
+
+
+def item_for(own_id: str) -> int:
+    """Give the item of a listed term's id. One that is no Q-id gets a number of its own."""
+    if not own_id or re.fullmatch(r"Q[1-9][0-9]{0,14}", own_id):
+        return int(own_id[1:] or 0)
+    return -int.from_bytes(blake2b(own_id.encode(errors="replace"), digest_size=7).digest()) - 2**56
 
 
 def number(entity_id: str) -> int:

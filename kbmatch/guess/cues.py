@@ -106,7 +106,8 @@ def _nouns_for(members: dict[str, list[str]], models: Models) -> dict[str, tuple
 
     def chances(names: Sequence[str]) -> Floats:
         asked = [prompt(_english().prompts["kind"], context=name, name=name) for name in names]
-        return np.exp(models.log_probabilities(models.fill(asked))).mean(axis=0)
+        mean: Floats = np.exp(models.log_probabilities(models.fill(asked))).mean(axis=0)
+        return mean
 
     drawn = {name: chances(own) for name, own in members.items() if own}
     usual, nouns = chances(_english().background), dict.fromkeys(members, tuple[str, ...]())

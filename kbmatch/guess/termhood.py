@@ -93,7 +93,7 @@ def _near_typical(vectors: Floats, cues: Sequence[Cue], models: Models) -> Float
 
 def _wording(text: str, language: Language) -> float:
     """Terms are of several rare words, and are in the singular."""
-    words = re.findall(r"\w+", text.lower()) or [""]
+    words: list[str] = re.findall(r"\w+", text.lower()) or [""]
     return (
         _BIAS
         - 0.52 * max(zipf(words[0], language.code), _RAREST_ZIPF)

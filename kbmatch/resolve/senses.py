@@ -8,7 +8,7 @@ from msgspec import Struct
 from gazetteers import TypeSet
 from gazetteers.lookup import Lexicon, Role, Sense
 from gazetteers.sources import spellings
-from gazetteers.store import BLOCK, SPLIT, NameKind, name_key, qid, spelling
+from gazetteers.store import BLOCK, SPLIT, NameKind, name_key, spelling
 from kbmatch.mentions import Mention, Outcome, Reason, Step
 
 DOMINANCE = 3
@@ -134,7 +134,8 @@ class Decider:
         step = Step.USER if is_term else Step.GAZETTEER
         if len(types) == 1 and all(sense.type for sense in close):
             # Of two like namesakes the type is certain, but not the item.
-            item = qid(top.item) if all(sense.item == top.item for sense in close) else None
+            ids = {sense.id for sense in close if sense.id or not is_term}
+            item = ids.pop() if len(ids) == 1 else None
             return Verdict(
                 Outcome.LABELLED,
                 step,

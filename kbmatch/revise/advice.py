@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from corpora import Sentence
-from corpora.runtime import batched
+from corpora.runtime import DiskQueue, batched
 from gazetteers import TypeSet
 from kbmatch.mentions import Mention, Settled
-from kbmatch.text.spool import DiskList
 
 _SENTENCES_A_BATCH = 512
 
@@ -39,9 +38,9 @@ AdviserMaker = Callable[[Brief], AbstractContextManager[Adviser | None]]
 
 
 def advised(settled: Iterable[Settled], adviser: Adviser) -> Iterator[Settled]:
-    with DiskList[list[Settled]]() as batches:
+    with DiskQueue[list[Settled]]() as batches:
         for batch in batched(settled, _SENTENCES_A_BATCH):
-            batches.append(batch)
+            batches.put(batch)
         adviser.study(batches)
         for batch in batches:
             yield from map(_merged, batch, adviser.propose(batch))

@@ -1,20 +1,15 @@
 """The first pass over a corpus, kept on disk for the passes that need to have seen it all."""
 
-import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from tempfile import TemporaryFile
-from typing import Generic, Self, TypeVar
 
 from msgspec import Struct
 
 from corpora import Passage, Sentence
-from corpora.runtime import Engine, progress
+from corpora.runtime import DiskQueue, Engine, progress
 from corpora.text import chunks, segment
 from kbmatch.text.tagging import PosTagger
 from kbmatch.text.usage import Phrases, Tally, Usage
-
-T = TypeVar("T")
 
 
 class Tagged(Struct, frozen=True):
@@ -41,30 +36,7 @@ class TaggingPass:
         return tag
 
 
-class DiskList(Generic[T]):
-    """Values that are written once and then read, in order, any number of times."""
-
-    def __init__(self) -> None:
-        self._length = 0
-        # Unnamed, so that it goes with the process and nobody else can write to it.
-        self._file = TemporaryFile()  # noqa: SIM115
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-
-    def append(self, value: T) -> None:
-        pickle.dump(value, self._file, pickle.HIGHEST_PROTOCOL)
-        self._length += 1
-
-    def __iter__(self) -> Iterator[T]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._length))
-
-
-class Spool(DiskList[Tagged]):
+class Spool(DiskQueue[Tagged]):
     def __init__(self) -> None:
         super().__init__()
         self.usage = Usage()
@@ -76,7 +48,7 @@ class Spool(DiskList[Tagged]):
             for tagged, tally in engine(tagging, chunks(passages)):
                 self.usage.add(tally)
                 self.phrases.add(tally)
-                self.append(tagged)
+                self.put(tagged)
                 words = sum(map(len, tagged.pos))
                 self.words += words
                 advance(words)

@@ -1,1 +1,3 @@
 """Labelled sentences as tags, windows of subwords and a dataset on disk."""
+
+from ner.data.swapping import swapped

@@ -1,6 +1,6 @@
 """Sentences repeated with other names, so that a type is learnt from its contexts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -21,15 +21,17 @@ def with_swapped_names(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     for turn in range(max((len(p.stand_ins) for s in waiting for p in s.spans), default=0)):
         for sentence in waiting:
             if any(span.stand_ins[turn:] for span in sentence.spans):
-                yield swapped(sentence, turn)
+                yield swapped(
+                    sentence, [next(iter(s.stand_ins[turn:]), None) for s in sentence.spans]
+                )
 
 
-def swapped(sentence: Sentence, turn: int) -> Sentence:
+def swapped(sentence: Sentence, names: Sequence[str | None]) -> Sentence:
+    """Put a name in the place of each span that is given one."""
     words = [[token] for token in sentence.tokens]
-    for span in sentence.spans:
-        for name in span.stand_ins[turn : turn + 1]:
-            if tokens := [name[start:end] for start, end in token_bounds(name, sentence.language)]:
-                words[span.start : span.end] = [tokens, *[[]] * (span.end - span.start - 1)]
+    for span, name in zip(sentence.spans, names, strict=True):
+        if name and (tokens := [name[a:b] for a, b in token_bounds(name, sentence.language)]):
+            words[span.start : span.end] = [tokens, *[[]] * (span.end - span.start - 1)]
     edges = list(accumulate(map(len, words), initial=0))
     copy = Sentence.from_tokens([token for own in words for token in own])
     return replace(

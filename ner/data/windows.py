@@ -47,7 +47,7 @@ class WindowCutter:
         self._closing = probe.ids[content[-1] + 1 :]
         self._room = max_length - len(self._opening) - len(self._closing)
         self._subwords = lru_cache(maxsize=100_000)(self._encode_word)
-        self._line_break = self._first_encodable("\n", ".")[:1] if passage_words else []
+        self.line_break = self._first_encodable("\n", ".")[:1] if passage_words else []
 
     def passages(self, sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         """Group a document's neighbouring sentences, so that each is read in context."""
@@ -69,7 +69,7 @@ class WindowCutter:
         """
         subwords, sizes = [], []
         for number, sentence in enumerate(passage):
-            before = self._line_break if number or lead_in else []
+            before = self.line_break if number or lead_in else []
             for word in sentence.tokens:
                 ids = self._subwords(word[:_MAX_WORD_CHARACTERS])
                 subwords.append(before + ids)

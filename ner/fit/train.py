@@ -22,7 +22,7 @@ from ner.fit.loop import Job, Loop
 from ner.fit.schedule import Feed, Stage, plan
 from ner.fit.student import start_accelerator
 from ner.model import folder
-from ner.model.card import model_card
+from ner.model.card import model_card, reading_rules
 from ner.model.encoder import Vocabulary, quiet
 
 
@@ -146,6 +146,7 @@ def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
         settings=job.config.as_json(),
         versions={**versions, "python": platform.python_version()},
     )
+    loop.student.model.config.bondner = reading_rules(manifest, job.vocabulary.cutter())
     with folder.publishing(job.folder, manifest) as staging, quiet():
         try:
             loop.student.model.save_pretrained(staging)

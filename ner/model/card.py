@@ -1,9 +1,12 @@
 """The model card."""
 
 import json
+from importlib.resources import files
 from pathlib import Path
 
+from corpora.text import STOPS, word_pattern
 from ner.data.dataset import Dataset
+from ner.data.windows import WindowCutter
 from ner.model.folder import LOG_FILE, MANIFEST, Manifest, shareable
 
 
@@ -14,6 +17,7 @@ def model_card(manifest: Manifest, data: Dataset) -> str:
         if Path(manifest.settings["encoder"]).exists()
         else f"base_model: {json.dumps(encoder)}\n"
     )
+    recipe = (files("ner.model") / "recipe.py.txt").read_text(encoding="utf-8")
     counts = "\n".join(f"| {name} | {data.span_counts[name]:,} |" for name in manifest.types)
     return f"""---
 library_name: transformers
@@ -35,13 +39,24 @@ bondner predict THIS_FOLDER text.txt
 ```
 
 ```python
-from transformers import pipeline
+{recipe}```
 
-tagger = pipeline("token-classification", "THIS_FOLDER", aggregation_strategy="first")
-```
+With transformers alone, that gives bondner's entities for a text of any length. A plain pipeline
+cuts words at spaces, so it differs around punctuation.
 
-A word's tag is that of its first subword. Labels made from a knowledge base carry its gaps and
-biases into the model: check it on your own text before you rely on it.
+Labels made from a knowledge base carry its gaps and biases into the model: check it on your own
+text before you rely on it.
 
 `{MANIFEST}` holds the settings, versions and data hash, and `{LOG_FILE}` the losses.
 """
+
+
+def reading_rules(manifest: Manifest, cutter: WindowCutter) -> dict[str, object]:
+    """What the card's recipe needs from the model's own config."""
+    kept = ("max_length", "passage_words", "joins_touching")
+    text = {
+        "word": word_pattern(manifest.language),
+        "stops": STOPS,
+        "line_break": cutter.line_break,
+    }
+    return text | {name: getattr(manifest, name) for name in kept}

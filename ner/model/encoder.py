@@ -61,6 +61,8 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
         architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
         architecture.id2label = dict(enumerate(tags.tags))
         architecture.label2id = {tag: index for index, tag in enumerate(tags.tags)}
+        if config.layers:
+            _keep_lowest(architecture, config.layers)
         if not config.pretrained:
             return AutoModelForTokenClassification.from_config(architecture)
         model = AutoModelForTokenClassification.from_pretrained(
@@ -79,6 +81,12 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
     return model
 
 
+def _keep_lowest(architecture: Any, layers: int) -> None:
+    architecture.num_hidden_layers = min(layers, architecture.num_hidden_layers)
+    if kinds := getattr(architecture, "layer_types", None):
+        architecture.layer_types = kinds[:layers]
+
+
 def inherit_head(model: Model, config: TrainingConfig, tags: TagSet) -> bool:
     """Where the encoder is a tagger of ours, give each tag of the same name its weights."""
     if not (known := inherited_types(config.encoder)) or not config.pretrained:
@@ -92,7 +100,9 @@ def inherit_head(model: Model, config: TrainingConfig, tags: TagSet) -> bool:
     return True
 
 
-def load_trained(path: Path, device: str) -> Model:
+def load_trained(path: Path, device: str, threads: int | None = None) -> Model:
+    if threads:
+        torch.set_num_threads(threads)
     target = choose_device(device)
     with quiet():
         model = AutoModelForTokenClassification.from_pretrained(

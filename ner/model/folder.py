@@ -1,6 +1,7 @@
 """The model folder: a Hugging Face folder, and a manifest that marks it finished."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ _WEIGHTS = (ONNX_FILE, WEIGHTS_FILE)
 _TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 _FILES = ("README.md", CHECKPOINT_FILE, *_LAST_FILES, *_WEIGHTS, *_TOKENIZER, LOG_FILE)
 _STAGING = ".staging"
+_HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
 
 
 class Estimate(Struct, frozen=True):
@@ -90,7 +92,9 @@ def _is_hugging_face_model(path: Path) -> bool:
 
 
 def find_model(model: StrPath) -> Path:
-    """Accept a model folder, or the folder of a whole run."""
+    """Accept a model folder, the folder of a whole run, or a name on the Hugging Face Hub."""
+    if re.fullmatch(_HUB_NAME, name := Path(model).as_posix()) and not Path(model).parent.exists():
+        model = _from_hub(name)
     for path in (Path(model), Path(model) / "model"):
         if is_finished(path):
             return path
@@ -99,6 +103,20 @@ def find_model(model: StrPath) -> Path:
         if (path / MANIFEST).exists():
             raise BondnerError(f"{path} is damaged: its weights are missing. Train it again")
     raise BondnerError(f"{model} is not a model folder: it has no {MANIFEST}")
+
+
+def _from_hub(name: str) -> str:
+    from huggingface_hub import snapshot_download
+
+    try:
+        files = [own for own in _FILES if own != CHECKPOINT_FILE]
+        found = snapshot_download(name, allow_patterns=[MANIFEST])
+        if Path(found, MANIFEST).exists():  # Else the weights are not worth fetching.
+            return str(snapshot_download(name, allow_patterns=files))
+        cause = f"it has no {MANIFEST}"
+    except Exception as error:  # The hub's client has errors of many kinds.
+        cause = str(error).partition("\n")[0]
+    raise BondnerError(f"{name} is not a model folder, nor a bondner model on the Hub ({cause})")
 
 
 def inherited_types(encoder: str) -> tuple[str, ...]:

@@ -10,14 +10,18 @@ from ner.model.network import Floats, Network
 MISSING_EXTRA = "ONNX models need an extra: pip install 'bondner[onnx]'"
 
 
-def onnx_network(path: Path, device: str) -> Network:
+def onnx_network(path: Path, device: str, threads: int | None) -> Network:
     try:
         import onnxruntime
     except ImportError:
         raise BondnerError(MISSING_EXTRA) from None
     if device not in ("auto", "cpu"):
         raise BondnerError(f"an int8 ONNX model runs on the CPU, not on {device}")
-    runtime = onnxruntime.InferenceSession(path / ONNX_FILE, providers=["CPUExecutionProvider"])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    runtime = onnxruntime.InferenceSession(
+        path / ONNX_FILE, options, providers=["CPUExecutionProvider"]
+    )
 
     def network(batch: Padded) -> Floats:
         inputs = {"input_ids": batch.ids, "attention_mask": batch.mask}

@@ -1,14 +1,14 @@
 """Finding entities with a trained model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
-from corpora import Document, Sentence
+from corpora import BondnerError, Document, Sentence
 from corpora.io import StrPath
 from corpora.runtime import batched
 from corpora.text import segment
@@ -29,6 +29,7 @@ class Entity:
     start: int
     end: int
     score: float
+    qid: str | None = None
 
 
 class Tagger:
@@ -49,14 +50,14 @@ class Tagger:
         self._pad_id = pad_id
 
     @classmethod
-    def load(cls, model: StrPath, device: str = "auto") -> "Tagger":
-        """Open a model folder, or the folder of an ONNX export."""
+    def load(cls, model: StrPath, device: str = "auto", *, threads: int | None = None) -> "Tagger":
+        """Open a model folder, an ONNX export, or a model on the Hugging Face Hub."""
         path = folder.find_model(model)
         manifest = folder.read_manifest(path)
         with folder.opening(path):
             tokenizer = (path / "tokenizer.json").read_text(encoding="utf-8")
             cutter = WindowCutter(tokenizer, manifest.max_length, manifest.passage_words)
-            network = _load_network(path, device)
+            network = _load_network(path, device, threads)
         tags = TagSet(manifest.types, manifest.joins_touching)
         return cls(network, cutter, tags, manifest.pad_id, manifest.language)
 
@@ -69,28 +70,44 @@ class Tagger:
         for passages in batched(self._cutter.passages(sentences), _PASSAGES_AT_ONCE):
             windows = [window for passage in passages for window in self._cutter.cut(passage)]
             scores = log_probabilities(self._network, windows, self._pad_id)
-            rows = chain.from_iterable(scores)
+            rows, end = np.concatenate(scores or [np.zeros((0, 1), np.float32)]), 0
             for sentence in chain.from_iterable(passages):
-                own = list(islice(rows, len(sentence.tokens)))
-                spans = self._tags.decode(np.array(own)) if own else ()
+                start, end = end, end + len(sentence.tokens)
+                spans = self._tags.decode(rows[start:end]) if start < end else ()
                 yield replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
 
     def entities(self, text: str) -> list[Entity]:
         """Find the entities in a text of any length."""
-        found = []
-        for sentence in self.tag(segment([Document(text)], self.language)):
-            for span in sentence.spans:
-                start, end = (sentence.offset + edge for edge in sentence.characters(span))
-                found.append(Entity(text[start:end], span.label, start, end, span.score or 0.0))
-        return found
+        return entities_of([text], self.tag, self.language)[0]
+
+    def pipe(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+        """Yield each text's entities. Batches make this much faster than `entities` in a loop."""
+        if isinstance(texts, str):
+            raise BondnerError("pipe takes several texts; for one, use entities")
+        for batch in batched(texts, _PASSAGES_AT_ONCE):
+            yield from entities_of(batch, self.tag, self.language)
 
 
-def _load_network(path: Path, device: str) -> Network:
+def entities_of(
+    texts: Sequence[str], tag: Callable[[Iterable[Sentence]], Iterable[Sentence]], language: str
+) -> list[list[Entity]]:
+    found: list[list[Entity]] = [[] for _ in texts]
+    for sentence in tag(segment((Document(text, n) for n, text in enumerate(texts)), language)):
+        for span in sentence.spans:
+            start, end = (sentence.offset + edge for edge in sentence.characters(span))
+            entity = Entity(
+                sentence.text_of(span), span.label, start, end, span.score or 0.0, span.qid
+            )
+            found[int(sentence.doc)].append(entity)
+    return found
+
+
+def _load_network(path: Path, device: str, threads: int | None) -> Network:
     # Imported here so that an ONNX model starts without torch.
     if (path / folder.ONNX_FILE).exists():
         from ner.model.onnx_runtime import onnx_network
 
-        return onnx_network(path, device)
+        return onnx_network(path, device, threads)
     from ner.model.encoder import load_trained, torch_network
 
-    return torch_network(load_trained(path, device))
+    return torch_network(load_trained(path, device, threads))

@@ -14,6 +14,7 @@ from pipelines.cli.imports import hidden
 from pipelines.cli.options import (
     grouped,
     guesser_options,
+    label_file_options,
     label_options,
     output_options,
     reading_options,
@@ -81,9 +82,11 @@ def explain(
 
 
 @app.command()
+@grouped(reading=label_file_options)
 def evaluate(
     gold: shared.Labels,
     predicted: shared.Labels,
+    reading: ReadOptions,
     as_json: Annotated[bool, Option("--json", help="Print fractions as JSON.")] = False,
     strict: Annotated[bool, Option("--strict", help="Ignore entities opened by I-.")] = False,
 ) -> None:
@@ -91,7 +94,7 @@ def evaluate(
 
     Example: bondner evaluate gold.conll predicted.conll
     """
-    scores = pipelines.evaluate(gold, predicted, strict=strict)
+    scores = pipelines.evaluate(gold, predicted, strict=strict, reading=reading)
     rule = "strict" if strict else "conlleval"
     if as_json:
         types = {name: _figures(own) for name, own in scores.types.items()}
@@ -106,8 +109,10 @@ def evaluate(
 
 
 @app.command()
+@grouped(reading=label_file_options)
 def report(
     labels: shared.Labels,
+    reading: ReadOptions,
     output: shared.OutputFile = None,
     gold: Annotated[str | None, Option(metavar="FILE", help="Add scores and errors.")] = None,
     model: Annotated[Path | None, Option(help="Add this model's training curves.")] = None,
@@ -116,7 +121,7 @@ def report(
 
     Example: bondner report labels.jsonl -o report.html
     """
-    pipelines.write_report(labels, output, gold=gold, model=model)
+    pipelines.write_report(labels, output, gold=gold, model=model, reading=reading)
 
 
 @app.command()

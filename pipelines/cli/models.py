@@ -17,14 +17,17 @@ from pipelines.cli.options import (
     grouped,
     guesser_options,
     label_options,
+    load_types,
     output_options,
     reading_options,
     training_options,
+    wikidata_options,
 )
 from pipelines.files import Output
 from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
+    from gazetteers import WikidataOptions
     from kbmatch import LabelOptions
 
 app = Typer()
@@ -100,24 +103,87 @@ def train(
 
 
 @app.command()
-@grouped(output=output_options, reading=reading_options)
+@grouped(output=output_options, reading=reading_options, wikidata=wikidata_options)
 def predict(
+    *,
     model: shared.Model,
     corpus: shared.Corpus,
     output: Output,
+    kb: Annotated[
+        list[str] | None,
+        Option(metavar="SOURCE", help="As for label: gives Q-ids, and applies lists and blocks."),
+    ] = None,
+    types: shared.Types = None,
+    wikidata: "WikidataOptions",
+    min_score: Annotated[float, Option(min=0, max=1, help="Drop entities that score less.")] = 0,
     reading: ReadOptions,
     device: shared.Device = "auto",
     language: shared.StoredLanguage = None,
+    jobs: shared.Jobs = None,
     ray: shared.Ray = None,
 ) -> None:
     """Find entities with a trained tagger.
 
-    Example: bondner predict out/model news.txt --format jsonl
+    Example: bondner predict out/model tickets.csv --format documents
     """
+    if wikidata.offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"
     with hidden("torch", unless=ray or not (model / ONNX_FILE).exists()):
+        linking = None
+        if kb or types:
+            from kbmatch import LabelOptions
+
+            linking = LabelOptions(
+                sources=kb or ["builtin"], types=load_types(types), wikidata=wikidata
+            )
         pipelines.predict(
-            model, corpus, output, device=device, language=language, reading=reading, ray=ray
+            model,
+            corpus,
+            output,
+            device=device,
+            language=language,
+            reading=reading,
+            ray=ray,
+            linking=linking,
+            min_score=min_score,
+            jobs=jobs,
         )
+
+
+@app.command()
+@grouped(reading=reading_options)
+def distil(
+    model: shared.Model,
+    corpus: shared.Corpus,
+    output: shared.OutputFolder,
+    reading: ReadOptions,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="By default, a multilingual MiniLM.")
+    ] = None,
+    layers: Annotated[int | None, Option(min=1, help="How many to keep. By default, 4.")] = None,
+    max_steps: Annotated[int | None, Option(min=1, help="A cap on the training.")] = None,
+    device: shared.Device = "auto",
+    resume: shared.Resume = False,
+    force: shared.Force = False,
+) -> None:
+    """Train a small, fast tagger on what a trained one finds in unlabelled text.
+
+    Example: bondner distil out/model corpus.txt -o out/small
+    """
+    from pipelines.distilling import LAYERS, STUDENT
+
+    pipelines.distil(
+        model,
+        corpus,
+        output,
+        encoder=encoder or STUDENT,
+        layers=layers or LAYERS,
+        max_steps=max_steps,
+        device=device,
+        resume=resume,
+        force=force,
+        reading=reading,
+    )
 
 
 @app.command()

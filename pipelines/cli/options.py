@@ -1,5 +1,6 @@
 """Options that several commands share, in groups that each build one settings object."""
 
+import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 Corpus = Annotated[list[str], Argument(help="Files or folders of text; - is standard input.")]
-Labels = Annotated[str, Argument(help="A label file: CoNLL, JSONL, JSON or spaCy's.")]
-Model = Annotated[Path, Argument(help="A model folder.")]
+Labels = Annotated[str, Argument(help="A label file, in any format.")]
+Model = Annotated[Path, Argument(help="A model folder, or its name on the Hugging Face Hub.")]
 OutputFile = Annotated[
     str | None, Option("--output", "-o", help="The file to write, instead of standard output.")
 ]
@@ -77,13 +78,43 @@ def grouped(**groups: Command) -> Callable[[Command], Command]:
     return decorate
 
 
-def reading_options(
-    input_format: Annotated[InputFormat | None, Option(help="By default, detected.")] = None,
-    split: Annotated[Split, Option(help="What makes a document in a text file.")] = "auto",
-    text_column: Annotated[str | None, Option(help="The CSV column or JSON key.")] = None,
-    encoding: Annotated[str | None, Option(help="By default, detected.")] = None,
+def label_file_options(
+    token_column: Annotated[int | None, Option(min=1, help="In a file of columns, from 1.")] = None,
+    tag_column: Annotated[int | None, Option(min=1, help="Likewise. By default, detected.")] = None,
+    tags: Annotated[
+        str | None, Option(metavar="NAMES", help="What numbered tags stand for: O,B-PER,I-PER.")
+    ] = None,
 ) -> ReadOptions:
-    return ReadOptions(input_format, split, text_column, encoding)
+    names = tuple(name.strip(" '\"") for name in tags.strip("[] ").split(",")) if tags else None
+    names = tuple(names[0].split()) if names and len(names) == 1 else names
+    return ReadOptions(token_column=token_column, tag_column=tag_column, tag_names=names)
+
+
+@grouped(columns=label_file_options)
+def reading_options(
+    *,
+    input_format: Annotated[
+        InputFormat | None, Option(metavar="NAME", help="By default, detected.")
+    ] = None,
+    split: Annotated[Split, Option(help="What makes a document in a text file.")] = "auto",
+    text_column: Annotated[
+        list[str] | None, Option(help="The table's column or JSON key. May be repeated.")
+    ] = None,
+    encoding: Annotated[str | None, Option(help="By default, detected.")] = None,
+    columns: ReadOptions,
+    skip_unreadable: Annotated[
+        bool, Option("--skip-unreadable", help="Go on without files that cannot be read.")
+    ] = False,
+) -> ReadOptions:
+    chosen = text_column[0] if text_column and len(text_column) == 1 else text_column or None
+    return dataclasses.replace(
+        columns,
+        format=input_format,
+        split=split,
+        text_column=chosen,
+        encoding=encoding,
+        skip_unreadable=skip_unreadable,
+    )
 
 
 def output_options(

@@ -29,6 +29,7 @@ class Decisions:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._history: list[tuple[str, list[_Row]]] = []
+        self._rows: list[_Row] = []
         self._read()
 
     def current(self) -> dict[str, Decision]:

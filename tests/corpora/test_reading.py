@@ -39,13 +39,13 @@ def test_windows_1252_is_noticed_late_in_a_file(write, caplog):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", b"%PDF-1.7 ...", "a PDF file"),
+        ("a.txt", b"%PDF-1.7 ...", "as a PDF file"),
         ("a.txt", bytes(range(256)) * 4, "a binary file"),
         ("a.txt", "Иван живёт в Москве".encode("cp1251"), "neither UTF-8 nor Windows-1252"),
         ("a.txt", "é é\né\n".encode() + b"\xff\n", "line 3: not valid utf-8"),
         ("a.txt.gz", gzip.compress(TEXT.encode(), mtime=0)[:-9], "truncated"),
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
-        ("a.jsonl", '{"body": "a"}', "line 1: the record needs"),
+        ("a.jsonl", '{"words": 3}', "line 1: 'words' must be a list"),
         ("a.jsonl", '{"text": ' + "[" * 5000, "nested deeper"),
         ("a.json", '[{"text": "a"},\n{"text"', "line 2: the JSON is truncated"),
         ("a.csv", "id,words\n1,a\n", "--text-column"),
@@ -86,7 +86,7 @@ def test_wrapped_paragraphs_are_told_from_lines(write, caplog):
     ("name", "content"),
     [
         ("a.csv", 'id,text\n1,"a, b\nc"\n2,d\n'),
-        ("a.csv", 'My export\n\nID;Text\n1;"a, b\nc"\n;\n2;d\n'),
+        ("a.csv", 'My export\n\nID;Text\n1;"a, b\nc"\n2;d\n'),
         ("a.csv", 'sep=;\nid;TEXT\n1;"a, b\nc"\n2;d'),
         ("a.tsv", 'text\tid\n"a, b\nc"\t1\n\nd\t2\n'),
     ],
@@ -123,7 +123,7 @@ def test_conll_layouts(write, marker, row):
 
 
 def test_tags_matter_only_in_label_files(write):
-    path = write("a.conll", "a\tO\nb\tPER\n")
+    path = write("a.conll", "a\tB-X\nb\tPER\n")
     assert texts(path) == ["a b"]
     with pytest.raises(BondnerError, match="line 2: 'PER' is not a tag"):
         list(read_labels(path))
@@ -150,9 +150,9 @@ def test_character_spans_need_no_tokens(write):
     ("labels", "message"),
     [
         ({"ner_tags": ["O"]}, "2 tokens but 1 tags"),
-        ({"ner_tags": [0, 1]}, "not of numbers"),
-        ({"spans": [{"start": 1, "end": 2, "label": "X"}]}, "whole tokens"),
-        ({"spans": [{"start": 0, "end": 2, "label": "X"}] * 2}, "overlap"),
+        ({"ner_tags": [0, 1]}, "--tags"),
+        ({"spans": [{"start": 1, "end": 9, "label": "X"}]}, "not lie on tokens"),
+        ({"spans": [{"start": 0, "end": 2, "label": "X", "text": "c"}]}, "should be 'c'"),
         ({"spans": [], "ner_tags": ["B-X", "O"]}, "disagree"),
         ({}, "no labels"),
     ],

@@ -48,7 +48,7 @@ def test_every_scheme_gives_the_same_spans(tags):
     ("other", "message"),
     [
         ("a O\n\nb O\nx O\n", "gold.conll, line 5 has 'c', but .*other.conll, line 4 has 'x'"),
-        ("a O\n\nb O\n", "line 5 has 'c', but .*other.conll, line 4 ends the sentence"),
+        ("a O\n\nb O\n", "line 5 has 'c', but .*other.conll has ended"),
         ("a O\n", "line 4 has 'b', but .*other.conll has ended"),
     ],
 )

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from corpora import Sentence
+from corpora.runtime import Census
 from gazetteers import EntityType
 from kbmatch.guess.cues import nouns_of
 from kbmatch.guess.lists import neighbours
 from kbmatch.guess.maths import LeaveOneOut, nearness
-from kbmatch.guess.phrases import Candidate, Census, Form
+from kbmatch.guess.phrases import Candidate, Form
 from kbmatch.guess.terms import noun_phrases
 from kbmatch.mentions import Settled
 from kbmatch.text.language import language_of
@@ -75,7 +76,7 @@ def test_lists(text, pairs):
 
 
 def test_a_full_census_forgets_the_rare(monkeypatch):
-    monkeypatch.setattr("kbmatch.guess.phrases._MOST_KEPT", 4)
+    monkeypatch.setattr("corpora.runtime.counting._MOST_KEPT", 4)
     census = Census()
     for key in "aaabbcdefga":
         census.add(key, key)

@@ -18,7 +18,9 @@ from pipelines.reviewing.server import serving
 from tests.support.commands import start
 from tests.support.toy import toy_sentences
 
-TEXT = "We saw Zorbak sing.\n" * 4 + "They met Vexa Tour in Oslo.\n" * 3 + "So ask Qwertz now.\n" * 2
+TEXT = (
+    "We saw Zorbak sing.\n" * 4 + "They met Vexa Tour in Oslo.\n" * 3 + "So ask Qwertz now.\n" * 2
+)
 MENDS = Path("mends.tsv")
 
 

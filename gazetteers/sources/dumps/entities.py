@@ -13,6 +13,10 @@ from gazetteers.store.rows import SUBCLASS_OF, Fact, Item, NameKind, Rows
 
 _RANK = attrgetter("rank")
 _ITEM_ID = re.compile(r"Q[1-9][0-9]{0,14}")
+_IS_SIMPLIFIED = re.compile(rb'"labels"\s*:\s*\{\s*"[\w-]+"\s*:\s*"')
+_SIMPLIFIED = (
+    "the entities are simplified, which drops their ranks. Filter the dump without --simplify"
+)
 
 
 class _Text(Struct):
@@ -65,7 +69,10 @@ class EntityParser:
                     if _ITEM_ID.fullmatch(entity.id):
                         self._add(rows, int(entity.id[1:]), entity)
                 except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-                    raise BadLineError(index, f"not a whole Wikidata entity ({error})") from None
+                    cause = f"not a whole Wikidata entity ({error})"
+                    raise BadLineError(
+                        index, _SIMPLIFIED if _IS_SIMPLIFIED.search(line) else cause
+                    ) from None
         return rows
 
     def _add(self, rows: Rows, item: int, entity: Any) -> None:

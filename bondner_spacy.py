@@ -1,0 +1,11 @@
+"""Registers the `bondner` component. spaCy imports this in every program, so it must not fail."""
+
+from spacy.language import Language
+
+
+@Language.factory("bondner", default_config={"device": "auto"}, assigns=["doc.ents"])
+def make_component(nlp: Language, name: str, model: str, device: str) -> object:
+    import bondner  # noqa: F401  # Says so if a package of the user's hides one of ours.
+    from pipelines.spacy_component import Component
+
+    return Component(model, device)
