@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import msgspec
 
 import pipelines
 from benchmarks.common import CONLL_WITH_TEAMS, WORK, percentages, publish
+from benchmarks.end_to_end import TASKS
 from corpora import Score, Sentence, read_corpus, read_labels, score
-from gazetteers import TypeSet, WikidataOptions, build_gazetteer
+from gazetteers import TypeSet
 from gazetteers.store.keys import name_key
 from kbmatch import Labeller, LabelOptions
 
@@ -22,10 +22,10 @@ POLITICAL = ("politicalparty", "country", "election")
 
 
 class Bench:
-    def __init__(self, data: Path, endpoint: str) -> None:
-        self.data, self.endpoint = data, endpoint
-        self.slice = data / "wikidata" / "slice.nt.gz"
-        self.both = LabelOptions(sources=[self.slice, "builtin"])
+    def __init__(self, data: Path) -> None:
+        self.data = data
+        self.both = TASKS["conll03"].options(data)
+        self.slice = self.both.sources[0]
 
     def file(self, dataset: str, split: str) -> Path:
         return self.data / "benchmarks" / dataset / f"{split}.conll"
@@ -69,40 +69,9 @@ class Bench:
                 )
         publish("quality.md", "ingredients", ["Without", "CoNLL03 dev", "Wikigold dev"], rows)
 
-    def service(self) -> None:
-        with TemporaryDirectory() as scratch:
-            wikidata = WikidataOptions(
-                self.endpoint, "benchmark on loopback", Path(scratch, "c.db")
-            )
-            live, gold = (
-                LabelOptions(sources=["wikidata"], wikidata=wikidata),
-                self.file("conll03", "dev"),
-            )
-            outputs = [Path(scratch, f"{number}.jsonl") for number in range(2)]
-            requests = [pipelines.label(gold, output, live).requests for output in outputs]
-            built = build_gazetteer(Path(scratch, "g.db"), [self.slice], TypeSet.load("conll"))
-            both = (
-                self.labelled("wikigold", "test", o) for o in (live, LabelOptions(sources=[built]))
-            )
-            agreement = percentages(score(zip(*both, strict=True)))
-            rows = [
-                ["CoNLL03 dev from the endpoint", self._cell("conll03", "dev", live)],
-                ["Requests in the first run, and in the second", "{}, {}".format(*requests)],
-                ["Both runs write the same bytes", len({o.read_bytes() for o in outputs}) == 1],
-                [
-                    "The endpoint's Wikigold test spans that a gazetteer also gives",
-                    f"{agreement['recall']}%",
-                ],
-                [
-                    "The gazetteer's spans that the endpoint also gives",
-                    f"{agreement['precision']}%",
-                ],
-            ]
-        publish("quality.md", "service", ["Measure", "Result"], rows)
-
     def suggestions(self) -> None:
-        """Needs the conll03 run of `benchmarks.end_to_end`."""
-        gold, run = self.file("conll03", "train.gold"), WORK / "runs" / "conll03"
+        """Needs the conll03-teams run of `benchmarks.end_to_end`."""
+        gold, run = self.file("conll03", "train.gold"), WORK / "runs" / "conll03-teams"
         types: dict[str, Counter[str]] = {}
         for sentence in read_labels(gold):
             for span in sentence.spans:
@@ -149,11 +118,8 @@ class Bench:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "tables", nargs="+", choices=["scores", "ingredients", "service", "suggestions"]
-    )
+    parser.add_argument("tables", nargs="+", choices=["scores", "ingredients", "suggestions"])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--endpoint", default="http://127.0.0.1:7878/query")
     arguments = parser.parse_args()
     for table in arguments.tables:
-        getattr(Bench(arguments.data, arguments.endpoint), table)()
+        getattr(Bench(arguments.data), table)()

@@ -11,6 +11,7 @@ from gazetteers.store import Item, Source
 from gazetteers.typesets import EntityType, TypeSet, type_name_fault
 
 if TYPE_CHECKING:
+    from gazetteers.sources.wikidata.checking import query_checks
     from gazetteers.sources.wikidata.search import sample_members, search_wikidata
 
 __all__ = [
@@ -27,5 +28,8 @@ __all__ = [
 ]
 
 __getattr__ = lazy_names(
-    __name__, sample_members="sources.wikidata.search", search_wikidata="sources.wikidata.search"
+    __name__,
+    query_checks="sources.wikidata.checking",
+    sample_members="sources.wikidata.search",
+    search_wikidata="sources.wikidata.search",
 )

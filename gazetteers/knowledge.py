@@ -1,7 +1,7 @@
 """The sources of a labelling run, opened in order under one type set."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,8 +17,7 @@ from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
 from gazetteers.sources.termlists import EXAMPLES, example_terms
 from gazetteers.sources.terms import Term
 from gazetteers.sources.wikidata.service import WikidataOptions
-from gazetteers.sources.wikidata.spellings import spellings
-from gazetteers.store.database import FORMAT_VERSION, Store
+from gazetteers.store.database import FORMAT_VERSION, Store, close_stores_in
 from gazetteers.store.layers import Layer
 from gazetteers.store.locations import cache_folder
 from gazetteers.store.rows import OCCUPATION, NameKind
@@ -27,7 +26,6 @@ from gazetteers.typesets import DEFAULT, TypeSet
 if TYPE_CHECKING:
     from gazetteers.sources.wikidata.cache import WikidataCache
 
-_SPELLINGS_AT_ONCE = 100_000
 _NAMES_A_KEY = 100
 
 
@@ -66,19 +64,21 @@ class Knowledge:
     def close(self) -> None:
         if self.cache:
             self.cache.store.close()
+        close_stores_in(self._scratch)
 
     @property
     def listed_types(self) -> frozenset[str]:
         lists = (layer.source for layer in self.layers if layer.source.name != EXAMPLES)
         return frozenset(self.types.own_name(name) for own in lists for name in own.term_types)
 
-    def list_anywhere_types(self) -> None:
-        """Names that match anywhere cannot be asked for by candidate, so all are fetched."""
-        if self.cache:
-            from gazetteers.sources.wikidata.listing import list_types
+    def list_anywhere_types(self) -> list[str]:
+        """Fetch the names that match anywhere, and give the types that have too many."""
+        if not self.cache:
+            return []
+        from gazetteers.sources.wikidata.listing import list_small_types
 
-            anywhere = [name for name, kind in self.types.types.items() if kind.match == "anywhere"]
-            list_types(self.cache, self.types, anywhere)
+        anywhere = [name for name, kind in self.types.types.items() if kind.match == "anywhere"]
+        return list_small_types(self.cache, self.types, anywhere)
 
     @property
     def scanned_layers(self) -> list[Layer]:
@@ -106,19 +106,15 @@ class Knowledge:
                     found.get(sense.type or "", set()).add(sense.name)
         return found
 
-    def ask_wikidata(self, batches: Iterable[Iterable[str]]) -> dict[str, int]:
-        """Fill the cache, if it is a source, with these names. Give its counts of spellings."""
+    def ask_wikidata(
+        self, tallies: Iterable[Mapping[str, int]], is_frequent: Callable[[str], bool]
+    ) -> dict[str, int]:
+        """Fill the cache, if it is a source, for these counted spellings. Give its own counts."""
         if not self.cache:
             return {}
-        pending: set[str] = set()
-        for names in batches:
-            pending.update(*map(spellings, names))
-            if len(pending) >= _SPELLINGS_AT_ONCE:
-                self.cache.resolve(pending, self.types)
-                pending = set()
-        self.cache.resolve(pending, self.types)
-        if lacking := self.cache.use.lacking:
-            log.warning("Offline: the cache lacks %s names.", f"{lacking:,}")
+        from gazetteers.sources.wikidata.asking import ask_for
+
+        ask_for(self.cache, tallies, self.types, is_frequent)
         return vars(self.cache.use)
 
     def _open(self, spec: SourceSpec) -> list[Layer]:
@@ -144,7 +140,8 @@ class Knowledge:
 
     def _built_once(self, dump: SourceSpec) -> Path:
         # Without extra properties, one build of the whole dump serves every type set.
-        types = self.types if self.types.properties - TypeSet().properties - {OCCUPATION} else None
+        has_extras = self.types.properties - TypeSet().properties - {OCCUPATION}
+        types = self.types if has_extras or self.types.wants_articles else None
         if types:
             types = TypeSet({n: k for n, k in types.types.items() if k.selects_items})
         identity = repr((dump.fingerprint(), types, self._language, FORMAT_VERSION))

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
 from corpora.runtime import quoted
-from gazetteers.store.rows import BLOCK, INSTANCE_OF, MARKS, SUBCLASS_OF, number
+from gazetteers.store.rows import BLOCK, INSTANCE_OF, MARKS, SCHOLARLY_ARTICLE, SUBCLASS_OF, number
 
 DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))
@@ -116,6 +116,11 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
         """The properties that must be known of an item to tell its type."""
         conditions = (number(key) for kind in self.types.values() for key in kind.where)
         return {INSTANCE_OF, SUBCLASS_OF, *conditions}
+
+    @property
+    def wants_articles(self) -> bool:
+        """Scholarly articles are a third of a dump, so a type must name their class."""
+        return any(f"Q{SCHOLARLY_ARTICLE}" in kind.instance_of for kind in self.types.values())
 
     def own_name(self, name: str) -> str:
         """Spell a type as this set does, whatever its letter case."""

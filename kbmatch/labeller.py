@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from typing import Literal, Self
 
@@ -14,7 +15,7 @@ from corpora.io import StrPath, scratch_folder
 from corpora.runtime import Engine, Processes, log, progress
 from gazetteers import Knowledge, TypeSet, WikidataOptions
 from gazetteers.sources import read_term_lines
-from gazetteers.store import tidy
+from kbmatch.candidates import questions
 from kbmatch.candidates.names import Finder
 from kbmatch.explanation import Explanation, explanations
 from kbmatch.resolve.matcher import MatchingPass
@@ -22,9 +23,10 @@ from kbmatch.resolve.rules import RULES
 from kbmatch.revise.advice import AdviserMaker, Brief
 from kbmatch.revise.stand_ins import StandIns
 from kbmatch.steps import SENTENCE_STEPS, corpus_steps, run_steps, steps_over_predictions
+from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import language_of
 from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
-from kbmatch.text.spool import Spool, Tagged, TaggingPass
+from kbmatch.text.spool import Spool, TaggingPass, tag_folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,13 +152,24 @@ class Labeller:
         """Spool the corpus, and fetch what the sources hold for it."""
         knowledge, language = self._knowledge, self._options.language
         with_phrases = bool(knowledge.scanned_layers or self._undecided)
-        tagging = TaggingPass(language, None if is_tagged else self._model(), with_phrases)
-        knowledge.list_anywhere_types()
+        unlisted = bool(knowledge.list_anywhere_types())
+        model = None if is_tagged else self._model(needs_phrases=unlisted)
+        # Where the service may fail, the tags are kept, so that a rerun goes straight on.
+        tagging = TaggingPass(
+            language, model, with_phrases, tag_folder() if knowledge.cache else None
+        )
         spool.fill(chain(self._gold, passages), tagging, engine)
-        keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         finder = Finder(language_of(language), spool.usage)
-        names = (_entities(chunk) if is_tagged else _names(chunk, finder) for chunk in spool)
-        vars(self.summary).update(knowledge.ask_wikidata(names))
+        tallies = (
+            questions.of_entities(chunk, unlisted)
+            if is_tagged
+            else questions.of_candidates(chunk, finder, unlisted)
+            for chunk in spool
+        )
+        vars(self.summary).update(
+            knowledge.ask_wikidata(tallies, partial(is_frequent, language=language))
+        )
+        keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
             language=language,
@@ -178,18 +191,18 @@ class Labeller:
                 'Pass --guesser auto or a term list, or give the types match = "anywhere".'
             )
 
-    def _model(self) -> str | None:
+    def _model(self, needs_phrases: bool) -> str | None:
         options = self._options
         usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
         if (options.candidates or usual) == "shape":
-            if self._adviser and not options.candidates:
-                return self._model_for_adviser()
+            if (self._adviser or needs_phrases) and not options.candidates:
+                return self._model_for_phrases()
             return None
         name = options.spacy_model or usual_model(options.language)
         return find_model(name, offline=options.wikidata.offline)
 
-    def _model_for_adviser(self) -> str | None:
-        """An adviser finds noun phrases by their tags, but can do without."""
+    def _model_for_phrases(self) -> str | None:
+        """Noun phrases are found by their tags, but can do without."""
         try:
             offline = self._options.wikidata.offline
             return find_model(usual_model(self._options.language), offline=offline)
@@ -210,12 +223,3 @@ def _under(types: TypeSet, gold: Sentence, number: int) -> Sentence:
     """Spell a gold sentence's types as the set does, and make it a document of its own."""
     spans = tuple(replace(span, label=types.own_name(span.label)) for span in gold.spans)
     return replace(gold, spans=spans, doc=f"gold {number}")
-
-
-def _entities(chunk: Tagged) -> set[str]:
-    return {tidy(own.text_of(span)) for own in chunk.sentences for span in own.spans}
-
-
-def _names(chunk: Tagged, finder: Finder) -> set[str]:
-    lines = map(finder.read, chunk.sentences, chunk.pos)
-    return {line.name(*extent) for line in lines for extent in finder.spans(line)}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from corpora.runtime import lazy_names
 
 if TYPE_CHECKING:
+    from pipelines.checkup import doctor
     from pipelines.distilling import distil
     from pipelines.drafting import draft_types
     from pipelines.evaluation import evaluate
@@ -28,6 +29,7 @@ __all__ = [
     "Suggestion",
     "convert",
     "distil",
+    "doctor",
     "draft_types",
     "evaluate",
     "explain",
@@ -51,6 +53,7 @@ __getattr__ = lazy_names(
     Suggestion="suggestions",
     convert="files",
     distil="distilling",
+    doctor="checkup",
     draft_types="drafting",
     evaluate="evaluation",
     explain="labelling",

@@ -20,7 +20,8 @@ _workers: dict[str, Any] = {}
 
 
 class RayEngine:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, wants_gpus: bool = False) -> None:
+        """With `wants_gpus`, each GPU of the cluster gets one worker."""
         try:
             import ray
             import ray.data
@@ -37,6 +38,7 @@ class RayEngine:
         context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         self._ray = ray
+        self._gpus = int(ray.cluster_resources().get("GPU", 0)) * wants_gpus
 
     def __call__(self, factory: Callable[[], Callable[[A], B]], tasks: Iterable[A]) -> Iterator[B]:
         """Run a wave of chunks at a time, so that the driver's memory stays bounded."""
@@ -46,11 +48,23 @@ class RayEngine:
         for wave in batched(tasks, size):
             rows = [{"place": place, "task": pickle.dumps(task)} for place, task in enumerate(wave)]
             dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
-            done = dataset.map(_work, fn_kwargs=shared).take_all()
+            if self._gpus:
+                pool = ray.data.ActorPoolStrategy(min_size=1, max_size=self._gpus)
+                mapped = dataset.map(_OnGpu, fn_kwargs=shared, compute=pool, num_gpus=1)
+            else:
+                mapped = dataset.map(_work, fn_kwargs=shared)
+            done = mapped.take_all()
             for row in sorted(done, key=lambda row: row["place"]):
                 if isinstance(result := pickle.loads(row["result"]), BondnerError):
                     raise result
                 yield result
+
+
+class _OnGpu:
+    """An actor keeps its GPU, and so its model, from one chunk to the next."""
+
+    def __call__(self, row: dict[str, Any], key: str, factory: list[Any]) -> dict[str, Any]:
+        return _work(row, key, factory)
 
 
 def _work(row: dict[str, Any], key: str, factory: list[Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from corpora.formats import tsv_line
 from corpora.io import StrPath, format_suffix, text_output
 from gazetteers import Gazetteer, TypeSet
 from gazetteers.lookup import Entry
-from gazetteers.store import MARKS, name_key
+from gazetteers.store import name_key
+from kbmatch import decided_names
 
 
 def export_gazetteer(
@@ -24,7 +25,7 @@ def export_gazetteer(
     format = format or ("spacy" if format_suffix(output or "") == ".jsonl" else "tsv")
     guard_output(output, Content.PATTERNS if format == "spacy" else Content.TERMS, [gazetteer])
     with Gazetteer(gazetteer, types) as opened, text_output(output) as out:
-        out.writelines((_patterns if format == "spacy" else _rows)(opened.entries()))
+        out.writelines(_patterns(opened) if format == "spacy" else _rows(opened.entries()))
 
 
 def _rows(entries: Iterable[Entry]) -> Iterator[str]:
@@ -35,11 +36,10 @@ def _rows(entries: Iterable[Entry]) -> Iterator[str]:
         )
 
 
-def _patterns(entries: Iterable[Entry]) -> Iterator[str]:
-    for _, group in groupby(entries, key=lambda entry: name_key(entry.name)):
-        namesakes = sorted(group, key=lambda entry: entry.sitelinks)
-        if all(entry.type not in MARKS for entry in namesakes):
-            for entry in {(entry.name, entry.type): entry for entry in namesakes}.values():
-                pattern = {"label": entry.type, "pattern": entry.name}
-                identified = pattern | {"id": entry.qid} if entry.qid else pattern
-                yield json.dumps(identified, ensure_ascii=False) + "\n"
+def _patterns(gazetteer: Gazetteer) -> Iterator[str]:
+    """spaCy picks any of a name's patterns, so each name gets the one that `label` would decide."""
+    groups = groupby(gazetteer.entries(), key=lambda entry: name_key(entry.name))
+    names = (name for _, own in groups for name in dict.fromkeys(entry.name for entry in own))
+    for name, label, qid in decided_names(gazetteer, names):
+        pattern = {"label": label, "pattern": name} | ({"id": qid} if qid else {})
+        yield json.dumps(pattern, ensure_ascii=False) + "\n"

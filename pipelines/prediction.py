@@ -73,7 +73,9 @@ def predictions(
 ) -> Iterator[Sentence]:
     """A full model spreads each batch over the cores. A small one does better with a core each."""
     is_exported = (model / ONNX_FILE).exists()
-    engine: Engine = RayEngine(ray) if ray else Processes(jobs or (None if is_exported else 1))
+    engine: Engine = Processes(jobs or (None if is_exported else 1))
+    if ray:
+        engine = RayEngine(ray, wants_gpus=not is_exported and device != "cpu")
     with progress("Predicting", "sentences") as advance:
         for sentences in engine(_Prediction(model, device, language), chunks(passages)):
             yield from sentences

@@ -50,6 +50,7 @@ def run(
     files, dev_files = corpus_files(corpus), corpus_files(dev)
     if folder.exists() and not folder.is_dir():
         raise BondnerError(f"{folder} is a file; a run needs a folder")
+    _check_device(device)
     steps = _Run(folder, options, corpus_files(gold), force)
     steps.guard([*corpus, *dev, *gold, *knowledge_files(options)])
     with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
@@ -140,6 +141,13 @@ class _Run:
             gold=self._gold,
         )
         stamps["model"] = inputs
+
+
+def _check_device(name: str) -> None:
+    """Labelling may take hours, so a wrong device must not show only after it."""
+    from ner.pretrained import choose_device
+
+    choose_device(name)
 
 
 def _told_of_types(config: TrainingConfig, options: LabelOptions) -> TrainingConfig:

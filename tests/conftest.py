@@ -16,6 +16,8 @@ from tests.support.servers import SparqlServer
 
 # Set before torch is imported: only runs with as many threads give the same weights.
 os.environ |= {"OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
+# Models that this machine happens to have must not change a result.
+os.environ["HF_HUB_CACHE"] = os.path.join(os.path.dirname(__file__), "no-models")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)

@@ -6,5 +6,5 @@ from corpora.runtime.errors import input_error, log, quoted
 from corpora.runtime.lazy import lazy_names, public_names
 from corpora.runtime.meter import progress
 from corpora.runtime.processes import Engine, Processes
-from corpora.runtime.retries import BusyError, PassingError, patiently
+from corpora.runtime.retries import BusyError, OutageError, PassingError, patiently
 from corpora.runtime.spooling import DiskQueue

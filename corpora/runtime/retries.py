@@ -19,10 +19,15 @@ _USUAL_WAIT_SECONDS = 60
 _FIRST_PAUSE_SECONDS = 0.5
 _ATTEMPTS = 4
 _ATTEMPTS_WHILE_BUSY = 9
+_OUTAGE_SECONDS = 600
 
 
 class PassingError(Exception):
     """A request failed, but might not next time."""
+
+
+class OutageError(PassingError):
+    """The server is down or does not answer, which is worth minutes of waiting."""
 
 
 class BusyError(PassingError):
@@ -46,12 +51,18 @@ def patiently(request: Callable[[], T]) -> T:
     return Retrying(time.sleep, stop=_is_spent, wait=_pause, retry=retry, reraise=True)(request)
 
 
+def _failure(state: "RetryCallState") -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
 def _busy(state: "RetryCallState") -> BusyError | None:
-    failure = state.outcome and state.outcome.exception()
+    failure = _failure(state)
     return failure if isinstance(failure, BusyError) else None
 
 
 def _is_spent(state: "RetryCallState") -> bool:
+    if isinstance(_failure(state), OutageError):
+        return max(state.idle_for, state.seconds_since_start or 0) >= _OUTAGE_SECONDS
     return state.attempt_number >= (_ATTEMPTS_WHILE_BUSY if _busy(state) else _ATTEMPTS)
 
 
@@ -59,7 +70,13 @@ def _pause(state: "RetryCallState") -> float:
     if busy := _busy(state):
         log.info("The service is busy; waiting %.0f s.", busy.seconds)
         return busy.seconds
-    return _FIRST_PAUSE_SECONDS * 2.0 ** (state.attempt_number - 1)
+    seconds = min(_USUAL_WAIT_SECONDS, _FIRST_PAUSE_SECONDS * 2.0 ** (state.attempt_number - 1))
+    if isinstance(failure := _failure(state), OutageError):
+        log.warning(
+            "The service is down (%s). Trying again in %.0f s, for up to %d minutes.",
+            *(failure, seconds, _OUTAGE_SECONDS // 60),
+        )
+    return seconds
 
 
 def _seconds_in(retry_after: str) -> float:

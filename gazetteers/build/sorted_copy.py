@@ -11,7 +11,7 @@ from gazetteers.lookup.coverage import UNCLASSED_SHARE
 from gazetteers.lookup.taxonomy import Role, Taxonomy
 from gazetteers.sources.dumps.parsing import REDIRECT
 from gazetteers.store.database import Store
-from gazetteers.store.rows import HUMAN, INSTANCE_OF, SUBCLASS_OF, NameKind
+from gazetteers.store.rows import HUMAN, INSTANCE_OF, SCHOLARLY_ARTICLE, SUBCLASS_OF, NameKind
 from gazetteers.typesets import TypeSet
 
 _CLASS = f"(SELECT item FROM facts WHERE property = {SUBCLASS_OF} UNION SELECT value FROM facts)"
@@ -28,6 +28,8 @@ _COPY_ITEMS = """
         WHERE kind = 0 AND item IN classes)
     GROUP BY id, source HAVING max(sitelinks) OR id < 0 OR id IN classes"""
 _COPY_NAMES = "INSERT OR IGNORE INTO names SELECT * FROM staged.raw_names {} ORDER BY 1, 2, 3"
+_NO_ARTICLES = f"""AS own WHERE NOT EXISTS (SELECT 1 FROM facts
+    WHERE facts.item = own.item AND property = {INSTANCE_OF} AND value = {SCHOLARLY_ARTICLE})"""
 _WANTED_NAMES = f"""
     WHERE kind IN ({NameKind.TERM:d}, {NameKind.DEMONYM:d})
     OR item IN (SELECT id FROM roles WHERE wanted)"""
@@ -51,7 +53,7 @@ _DROP_UNUSED = (
 
 
 def write_sorted_copy(work_file: Path, output: Path, types: TypeSet | None) -> None:
-    """Write the gazetteer. With no type set it keeps every named item."""
+    """Write the gazetteer. With no type set it keeps all but scholarly articles."""
     store = Store(output, writable=True)
     run = store.connection.execute
     try:
@@ -64,7 +66,7 @@ def write_sorted_copy(work_file: Path, output: Path, types: TypeSet | None) -> N
         with store.transaction():
             _copy_graph(store)
             if types is None:
-                run(_COPY_NAMES.format(""))
+                run(_COPY_NAMES.format(_NO_ARTICLES))
             else:
                 _copy_wanted(store, types)
         if types is not None:

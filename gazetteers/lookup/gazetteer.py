@@ -1,15 +1,15 @@
 """Looking inside a gazetteer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import merge, nlargest
 from itertools import groupby
 from pathlib import Path
 from typing import Self
 
 from corpora.io import StrPath
-from corpora.runtime import batched
+from corpora.runtime import Reservoir, batched
 from gazetteers.lookup.coverage import stored_types
 from gazetteers.lookup.lexicon import Lexicon, Sense
 from gazetteers.lookup.members import Members, members_of
@@ -42,6 +42,8 @@ class Contents:
     names: dict[tuple[str, str], int]
     ambiguous_count: int
     ambiguous: dict[str, tuple[str, ...]]
+    members: dict[str, list[str]] = field(default_factory=dict)
+    """A random few of each type's names."""
 
 
 def entry_of(sense: Sense, lexicon: Lexicon) -> Entry:
@@ -62,7 +64,7 @@ class Gazetteer:
         self.types = (types or stored_types(self._store) or TypeSet.load(DEFAULT)).including(
             name for layer in layers for name in layer.source.term_types
         )
-        self._lexicons = [Lexicon(layer, self.types, self._store) for layer in layers]
+        self.lexicons = [Lexicon(layer, self.types, self._store) for layer in layers]
 
     def __enter__(self) -> Self:
         return self
@@ -78,7 +80,7 @@ class Gazetteer:
         key = name_key(name)
         return [
             entry_of(sense, lexicon)
-            for lexicon in self._lexicons
+            for lexicon in self.lexicons
             for sense in sorted(lexicon.senses([key]).get(key, []), key=lambda s: -s.sitelinks)
         ]
 
@@ -90,19 +92,23 @@ class Gazetteer:
 
     def contents(self, examples: int = 10) -> Contents:
         counts = Counter[tuple[str, str]]()
+        samples = defaultdict[str, Reservoir[str]](lambda: Reservoir(examples))
         ambiguous_count = 0
 
         def ambiguous() -> Iterator[tuple[int, str, tuple[str, ...]]]:
             nonlocal ambiguous_count
             for _, group in groupby(self._typed_senses(), key=lambda row: row[0].key):
                 rows = list(group)
+                for kind, name in {str(sense.type): sense.name for _, sense, _ in rows}.items():
+                    samples[kind].offer(name)
                 counts.update({(str(sense.type), source) for _, sense, source in rows})
                 if len(types := {str(sense.type) for _, sense, _ in rows}) > 1:
                     ambiguous_count += 1
                     yield len(rows), rows[0][1].name, tuple(sorted(types))
 
         worst = {name: types for _, name, types in nlargest(max(examples, 1), ambiguous())}
-        return Contents(tuple(self._store.sources()), dict(counts), ambiguous_count, worst)
+        members = {name: own.values for name, own in samples.items()}
+        return Contents(tuple(self._store.sources()), dict(counts), ambiguous_count, worst, members)
 
     def classes(self, ids: list[int]) -> dict[int, Item]:
         return self._store.items(ids, [source.id for source in self._store.sources()])
@@ -125,4 +131,4 @@ class Gazetteer:
                 senses = lexicon.senses_of(batch)
                 yield from ((n, s, lexicon.layer.source.name) for n, s in senses if s.type)
 
-        return merge(*map(of, self._lexicons), key=lambda row: row[0].key)
+        return merge(*map(of, self.lexicons), key=lambda row: row[0].key)

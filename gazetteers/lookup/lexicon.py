@@ -62,7 +62,9 @@ class Lexicon:
                 typing = Typing(Role.UNKNOWN)
             else:
                 typing = self.taxonomy.classify(name.item, facts.get(name.item, ()))
-            if typing.role is not Role.NOTHING:
+            if typing.role is not Role.NOTHING and (
+                typing.role is not Role.CLASS or name.name.islower()
+            ):
                 item, kind = items.get(name.item) or Item(name.item), NameKind(name.kind)
                 is_term = kind is NameKind.TERM
                 links, own_id = 0 if is_term else item.sitelinks or 0, qid(item.id)

@@ -11,6 +11,7 @@ from gazetteers.store.rows import (
     HUMAN,
     INSTANCE_OF,
     PERSON,
+    SCHOLARLY_ARTICLE,
     SUBCLASS_OF,
     number,
 )
@@ -34,8 +35,10 @@ class Role(Enum):
     THING = auto()
     GIVEN_NAME = auto()
     FAMILY_NAME = auto()
+    CLASS = auto()
+    """It is no instance of anything, as a common noun's item often is not."""
     NOTHING = auto()
-    """A Wikimedia page, or an item with no class: no meaning of its name."""
+    """A Wikimedia page, a scholarly article, or an item with no class: no meaning of its name."""
     UNKNOWN = auto()
     """The cache lacks some of the facts that would tell."""
     UNCLASSED = auto()
@@ -57,7 +60,8 @@ class Taxonomy:
         self._types = {name: kind for name, kind in types.types.items() if kind.selects_items}
         named = (number(class_id) for kind in self._types.values() for class_id in kind.classes)
         self._notable = {*named, *_GIVEN_NAMES, FAMILY_NAME, *_WIKIMEDIA_PAGES, *_COUNTRIES}
-        self._notable.add(_UNFETCHED)
+        self._notable |= {_UNFETCHED, SCHOLARLY_ARTICLE}
+        self._no_meanings = {*_WIKIMEDIA_PAGES, *[SCHOLARLY_ARTICLE] * (not types.wants_articles)}
         self._properties = types.properties
         self._parents = lru_cache(maxsize=500_000)(parents)
         self._routes = lru_cache(maxsize=200_000)(self._find_routes)
@@ -79,7 +83,7 @@ class Taxonomy:
         subclass = self._reached(claims, SUBCLASS_OF)
         if notable_item:
             subclass[notable_item] = ()
-        if role := _special_role(instance):
+        if role := _special_role(instance, self._no_meanings):
             return Typing(role)
         best: Typing | None = None
         for name, kind in self._types.items():
@@ -91,7 +95,13 @@ class Taxonomy:
         classes = [value for property_id, value in claims if property_id == INSTANCE_OF]
         is_classed = any(c == HUMAN or c in self._notable or self._parents(c) for c in classes)
         return best or Typing(
-            Role.THING if is_classed else Role.UNCLASSED if classes else Role.NOTHING
+            Role.THING
+            if is_classed
+            else Role.UNCLASSED
+            if classes
+            else Role.CLASS
+            if claims
+            else Role.NOTHING
         )
 
     def _route_to(
@@ -137,11 +147,11 @@ class Taxonomy:
         return [_UNFETCHED] if parents is None else sorted(parents)
 
 
-def _special_role(instance: dict[int, Route]) -> Role | None:
+def _special_role(instance: dict[int, Route], no_meanings: set[int]) -> Role | None:
     # Only near classes count: far up the graph, stray edges lead to these from anywhere.
     near = {root for root, route in instance.items() if len(route) <= 2}
     if near.intersection(_GIVEN_NAMES):
         return Role.GIVEN_NAME
     if FAMILY_NAME in near:
         return Role.FAMILY_NAME
-    return Role.NOTHING if near.intersection(_WIKIMEDIA_PAGES) else None
+    return Role.NOTHING if near & no_meanings else None

@@ -3,4 +3,4 @@
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists, shareable
 from gazetteers.sources.termlists import EXAMPLES, FOUND_AS, OPEN, open_term_table, read_term_lines
 from gazetteers.sources.wikidata.service import API, check_url
-from gazetteers.sources.wikidata.spellings import spellings
+from gazetteers.sources.wikidata.spellings import spellings, term_spellings

@@ -4,11 +4,12 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from weakref import WeakSet
 
 from corpora import BondnerError
 from gazetteers.store.rows import Item, Name, Rows
@@ -77,6 +78,7 @@ class Store:
             self.connection = sqlite3.connect(
                 uri, _PATIENCE_SECONDS, isolation_level=None, uri=True
             )
+            _opened.add(self)
             if writable and not self.db.table_names():
                 self._create()
             self._check_format()
@@ -207,6 +209,16 @@ class Store:
             raise BondnerError(
                 f"{self.path} has format {version}, newer than {FORMAT_VERSION}. Upgrade bondner"
             )
+
+
+_opened = WeakSet[Store]()
+
+
+def close_stores_in(folder: Path) -> None:
+    """Windows deletes no open file, and a lookup that was cut short never closed its own."""
+    for store in [own for own in _opened if own.path.parent == folder]:
+        with suppress(sqlite3.ProgrammingError):  # Another thread's.
+            store.close()
 
 
 def cache_state(path: Path) -> tuple[object, ...]:

@@ -14,6 +14,7 @@ HUMAN = 5
 PERSON = 215627
 GIVEN_NAME = 202444
 FAMILY_NAME = 101352
+SCHOLARLY_ARTICLE = 13442814
 
 BLOCK = "O"
 """The type of a term that must not be labelled."""

@@ -15,6 +15,8 @@ Extent = tuple[int, int]
 
 MAX_NAME_TOKENS = 10
 _MAX_LINKS = 2
+_NUMBERS_APART = 4
+_MAX_SHOUTED_TOKENS = 4
 _ENDINGS = frozenset(("!", "'s", "'"))
 
 
@@ -76,6 +78,9 @@ class Finder:
         lower, capital = self._usage.counts(word)
         return lower > capital
 
+    def is_ever_lower(self, word: str) -> bool:
+        return self._usage.counts(word)[0] > 0
+
     def is_often_capitalised(self, word: str) -> bool:
         lower, capital = self._usage.counts(word)
         return capital * 4 > lower and word not in self.language.function_words
@@ -92,8 +97,31 @@ class Finder:
                 elif words[index] not in self._links or (links := links + 1) > _MAX_LINKS:
                     break
                 ends = look or (links == 1 and words[index] in _ENDINGS)
-                if ends and (is_named or capitals > 1):
+                if (
+                    ends
+                    and (is_named or capitals > 1)
+                    and self._may_be_name(line, start, index + 1)
+                ):
                     yield start, index + 1
+
+    def _may_be_name(self, line: Line, start: int, end: int) -> bool:
+        """Rule out what headlines, dates and tables bring, which is most of the spans."""
+        words, language = line.words, self.language
+        if end - start == 1:
+            return True
+        if words[end - 1] in language.calendar and words[end - 2] in language.connectors:
+            return False
+        if all(token.upper() == token for token in line.sentence.tokens[start:end]):
+            has_small_edge = not language.connectors.isdisjoint((words[start], words[end - 1]))
+            if has_small_edge or end - start > _MAX_SHOUTED_TOKENS:
+                return False
+        numbers = [
+            i for i in range(start, end) if words[i][:1].isdigit() and not words[i].islower()
+        ]
+        if not numbers:
+            return True
+        nearby = words[max(0, numbers[0] - _NUMBERS_APART) : numbers[0] + _NUMBERS_APART + 1]
+        return len(numbers) == sum(word[:1].isdigit() for word in nearby) == 1
 
     def runs(self, line: Line) -> list[Extent]:
         """Give the longest stretches of names, also across "of", "&", "de" and hyphens."""

@@ -80,6 +80,8 @@ class Joiner:
                     census.add(link.key, link)
         links = list(census.commonest(most).values())
         closers = [i for i, word in enumerate(models.words) if word.lstrip(".,").startswith('"')]
+        # Some tokenizers set every mark apart, so that opening and closing quotes are one.
+        closers = closers or [i for i, word in enumerate(models.words) if word == ' "']
         states = models.fill([link.prompt for link in links])
         closing = [
             np.logaddexp.reduce(row[closers], initial=_LEAST_LOG_PROBABILITY)

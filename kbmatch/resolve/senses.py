@@ -1,7 +1,7 @@
 """What a name means: the one way to decide, whatever the source."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
@@ -19,6 +19,9 @@ _KIND_WEIGHTS = {NameKind.ALIAS: 0.25, NameKind.DEMONYM: 4.0}
 _OTHER_SPELLING = 0.25
 _ACRONYM_LETTERS = 5
 _SHORT_LETTERS = 3
+_WELL_KNOWN = 10
+_CROWD = 10
+_FAR_OLDER = 1_000
 _MAX_REMEMBERED = 50_000
 
 
@@ -44,6 +47,7 @@ class Verdict:
     is_demonym: bool = False
     is_alias: bool = False
     is_country: bool = False
+    is_obscure: bool = False
 
     def at(self, start: int, end: int) -> Mention:
         is_final = self.reason is Reason.BLOCKED or self.is_demonym or self.is_common_noun
@@ -127,8 +131,9 @@ class Decider:
         if all(sense.role is not Role.THING for sense in senses):
             return None
         ranked = sorted(senses, key=lambda s: (-weight(name, s), s.item < 0, s.item, s.name))
-        top = ranked[0]
-        close = [s for s in ranked if weight(name, s) * DOMINANCE > weight(name, top)]
+        if not (close := _contenders(name, ranked)):
+            return Verdict(Outcome.UNDECIDED, Step.GAZETTEER, Reason.AMBIGUOUS, source=source)
+        top = close[0]
         types = tuple(own for own in self._order if any(sense.type == own for sense in close))
         is_term = top.kind is NameKind.TERM
         step = Step.USER if is_term else Step.GAZETTEER
@@ -150,6 +155,7 @@ class Decider:
                 is_demonym=top.kind is NameKind.DEMONYM,
                 is_alias=top.kind is NameKind.ALIAS,
                 is_country=any(sense.is_country for sense in close),
+                is_obscure=top.sitelinks < _WELL_KNOWN,
             )
         if all(sense.role is Role.THING for sense in close) and not types:
             reason = Reason.OUTRANKED if any(sense.type for sense in senses) else Reason.UNWANTED
@@ -165,6 +171,21 @@ def weight(name: str, sense: Sense) -> float:
         stored = stored.upper()
     exactness = 1.0 if written == stored else _OTHER_SPELLING
     return (1 + sense.sitelinks) * _KIND_WEIGHTS.get(sense.kind, 1.0) * exactness
+
+
+def _contenders(name: str, ranked: list[Sense]) -> list[Sense]:
+    """Give the senses that the weightiest does not dominate."""
+    top = ranked[0]
+    close = [s for s in ranked if weight(name, s) * DOMINANCE > weight(name, top)]
+    if top.item <= 0 or top.kind is NameKind.TERM or max(s.sitelinks for s in close) >= _WELL_KNOWN:
+        return close
+    # An item with no count of sitelinks may be famous, if it is one of the oldest.
+    newest = max(sense.item for sense in close)
+    elders = [s for s in ranked if not s.sitelinks and 0 < s.item * _FAR_OLDER < newest]
+    if len({sense.item for sense in close}) >= _CROWD and " " not in name:
+        # A word that many obscure things are named after means something else.
+        return _contenders(name, elders) if elders else []
+    return close + [sense for sense in elders if sense.item * _FAR_OLDER < top.item]
 
 
 def _leaves_room_for(earlier: Verdict, later: Verdict) -> bool:
@@ -185,9 +206,16 @@ def _applicable(query: Query, lexicon: Lexicon, senses: list[Sense]) -> list[Sen
         return []
     if lexicon.layer.live:
         # What else the cache happens to hold must not change the result.
-        asked = spellings(query.name)
+        asked = {*spellings(query.name), query.name.lower()}
         senses = [s for s in senses if s.name in asked or lexicon.matches_anywhere(s)]
-    senses = [sense for sense in senses if _case_fits(query.name, sense, lexicon)]
+    fitting = [sense for sense in senses if _case_fits(query.name, sense, lexicon)]
+    # "Police" may be the common noun, which so competes with any band or song of that name.
+    nouns = (s for s in senses if s.name == query.name.lower() != query.name and s not in fitting)
+    is_contested = query.name.istitle() and any(sense.type for sense in fitting)
+    senses = [own for own in fitting if own.role is not Role.CLASS]
+    senses += [
+        replace(s, role=Role.CLASS, type=None) for s in nouns if is_contested and s.sitelinks
+    ]
     if query.at_candidate or any(map(lexicon.matches_anywhere, senses)):
         return [
             s for s in senses if query.at_candidate or not s.type or lexicon.matches_anywhere(s)

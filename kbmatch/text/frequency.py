@@ -15,3 +15,7 @@ def _frequencies(language: str) -> dict[str, float]:
 
     has_list = language in wordfreq.available_languages("small")
     return wordfreq.get_frequency_dict(language, "small") if has_list else {}
+
+
+def is_frequent(word: str, language: str) -> bool:
+    return zipf(word, language) > 3.5

@@ -29,7 +29,9 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     in_titles: frozenset[str] = frozenset()
     rivals: tuple[str, ...] = ()
     background: tuple[str, ...] = ()
-    prompts: dict[str, str] = {}
+    prompts: dict[str, str] = msgspec.field(
+        default_factory=lambda: {"kind": "{context}. {name} is a{blank}."}
+    )
 
 
 @cache

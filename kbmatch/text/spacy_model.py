@@ -1,5 +1,6 @@
 """Finding a spaCy model, and fetching it from its makers' own channels on first use."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -34,10 +35,7 @@ def find_model(name: str, *, offline: bool) -> str:
     if data := _data_folder(folder, name):
         return str(data)
     forbidden = " and --offline forbids fetching it" if offline and name == ENGLISH else ""
-    raise BondnerError(
-        f"the spaCy model {name} is not installed{forbidden}. "
-        f"Run `python -m spacy download {name}`, or pass --candidates shape"
-    )
+    raise BondnerError(f"the spaCy model {name} is not installed{forbidden}. {_advice(name)}")
 
 
 def model_at_hand(language: str) -> str | None:
@@ -73,8 +71,14 @@ def fetch_model(name: str, folder: Path) -> None:
                         part.rename(folder / part.name)
                 return
     raise BondnerError(
-        f"cannot fetch the spaCy model {name} ({'; '.join(failures)}). "
-        f"Run `python -m spacy download {name}`, or pass --candidates shape"
+        f"cannot fetch the spaCy model {name} ({'; '.join(failures)}). {_advice(name)}"
+    )
+
+
+def _advice(name: str) -> str:
+    """Under pipx or `uv tool`, plain `python` is another Python."""
+    return (
+        f"Run `{shlex.quote(sys.executable)} -m spacy download {name}`, or pass --candidates shape"
     )
 
 

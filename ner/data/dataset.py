@@ -130,8 +130,8 @@ class Dataset:
         ids = self._ids[self._id_edges[index] : self._id_edges[index + 1]]
         return Window(ids.tolist(), *self._rows(index)[:, [_HEAD, _END]].T.tolist())
 
-    def words(self, indices: Sequence[int], device: torch.device | None = None) -> Words:
-        rows = torch.from_numpy(np.concatenate([self._rows(i) for i in indices])).long().to(device)
+    def words(self, indices: Sequence[int]) -> Words:
+        rows = torch.from_numpy(np.concatenate([self._rows(i) for i in indices])).long()
         inside_tags = [OUTSIDE, *(self.tags.tags.index(f"I-{name}") for name in self._types)]
         entity = rows[:, _TYPE] > 0
         tags = rows.new_tensor(inside_tags)[rows[:, _TYPE]] - entity * rows[:, _OPENS]
@@ -139,7 +139,7 @@ class Dataset:
         possible = rows.new_tensor(named).bool()[rows[:, _DOUBT]]
         undecided = rows[:, _DOUBT] > 0
         open_ended = undecided & ~possible.any(dim=1)
-        columns = torch.arange(len(self.tags), device=device)
+        columns = torch.arange(len(self.tags))
         fits_place = (columns > OUTSIDE) & (columns % 2 == rows[:, _OPENS, None])
         possible = torch.where(
             undecided[:, None],

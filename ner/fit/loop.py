@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,17 +17,19 @@ from torch import Tensor
 from corpora import BondnerError, Sentence, score
 from corpora.runtime import log, progress
 from ner.config import TrainingConfig
-from ner.data.dataset import Dataset
+from ner.data.dataset import Dataset, Words
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
 from ner.fit.journal import Journal
 from ner.fit.regularisers import update_average
+from ner.fit.scale import Scale
 from ner.fit.schedule import Feed, Phase, Stage
 from ner.fit.student import Student
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
+from ner.model.devices import moved
 from ner.model.encoder import Vocabulary, torch_network
 from ner.model.folder import CHECKPOINT_FILE, LOG_FILE
 from ner.model.network import log_probabilities
@@ -34,6 +37,7 @@ from ner.model.tagger import Tagger
 
 _STEPS_BEFORE_ESTIMATE = 5
 _DEV_CHECKS_A_STAGE = 4
+_STEPS_UNREAD = 25
 # Saving takes at most this share of the time, so a small model is saved often.
 _SAVING_SHARE = 0.02
 
@@ -43,6 +47,7 @@ class Job:
     """The fixed parts of a run."""
 
     config: TrainingConfig
+    scale: Scale
     data: Dataset
     vocabulary: Vocabulary
     feed: Feed
@@ -53,11 +58,18 @@ class Job:
     accelerator: Accelerator
 
 
+class _Unread(NamedTuple):
+    step: int
+    stage: Stage
+    loss: Tensor
+    agreement: Tensor
+
+
 class Loop:
     def __init__(self, job: Job, state: Checkpoint) -> None:
         self._job = job
         self._state = state
-        self.student = Student(job.config, job.data, job.accelerator)
+        self.student = Student(job.config, job.data, job.accelerator, job.scale.batch)
         self.student.load(state.weights)
         state.average = {n: w.to(job.accelerator.device) for n, w in state.average.items()}
         self.calibration = Calibration(len(job.data.tags))
@@ -67,6 +79,7 @@ class Loop:
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round_rows: dict[int, range] = {}
+        self._unread: list[_Unread] = []
         self._first_step = state.step
         self._clock = self._started = self._next_save = time.monotonic()
 
@@ -79,18 +92,26 @@ class Loop:
                 self._enter(phase)
                 while state.step < phase.steps.stop:
                     self._step(phase)
-                    if self._job.dev and self._is_dev_due(phase):
-                        self._check_dev()
-                    if phase.stage is Stage.DISTANT and state.step == phase.steps.stop:
-                        self._note_thresholds()
-                        self._warn_of_unlearnt_types()
-                        if self._leads:
-                            after_stage_one(self._snapshot())
-                    self._save_if_due()
-                    self._estimate_time()
+                    self._after_step(phase, after_stage_one)
                     advance(1)
         self._snapshot()
         self.student.load(state.best_weights)
+
+    def _after_step(self, phase: Phase, after_stage_one: Callable[[Checkpoint], None]) -> None:
+        is_last = self._state.step == phase.steps.stop
+        is_dev_due = self._job.dev and self._is_dev_due(phase)
+        patience = 1 if self._job.accelerator.device.type == "cpu" else _STEPS_UNREAD
+        if is_last or is_dev_due or len(self._unread) >= patience:
+            self._read_results()
+            if is_dev_due:
+                self._check_dev()
+            if phase.stage is Stage.DISTANT and is_last:
+                self._note_thresholds()
+                self._warn_of_unlearnt_types()
+                if self._leads:
+                    after_stage_one(self._snapshot())
+            self._save_if_due()
+        self._estimate_time()
 
     def _enter(self, phase: Phase) -> None:
         state, data, batches = self._state, self._job.data, self._job.feed.distant
@@ -142,13 +163,13 @@ class Loop:
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         regulariser = (config.stage1 if phase.stage is Stage.DISTANT else config.stage2).regulariser
         own, gold = map(self._share, job.feed.at(phase.stage, state.step))
-        agreement = torch.zeros_like(self.calibration.totals)
-        loss = torch.zeros(())
+        agreement = torch.zeros(self.calibration.totals.shape, device=device)
+        loss = torch.zeros((), device=device)
 
         def targets_for(student: Tensor) -> Targets:
             parts = []
             if gold:
-                parts.append(Targets.hard(job.data.words(gold, device).tags, student.shape[1]))
+                parts.append(Targets.hard(self._words(gold).tags, student.shape[1]))
                 student = student[len(parts[0].weights) :]
             if own:
                 parts.append(distant_targets(student))
@@ -159,41 +180,56 @@ class Loop:
                 return self._reminders(own)
             if state.round_targets is not None:
                 rows = [row for index in own for row in self._round_rows[index]]
-                return Targets(*(part[rows].to(device) for part in state.round_targets))
-            words = job.data.words(own, device)
-            agreement.add_(Calibration.agreement(student, words.tags).cpu())
+                return Targets(*(moved(part[rows], device) for part in state.round_targets))
+            words = self._words(own)
+            agreement.add_(Calibration.agreement(student, words.tags))
             targets = self.method.from_labels(words, student, state.step / len(phase.steps))
             return targets.weighted(words.trust)
 
         if own or gold:
             # Dividing by the usual size, not this batch's, weighs long and short sentences alike.
-            usual_words = job.data.word_count / job.data.sentence_count * config.sentences_a_step
+            sentences = config.sentences_a_step * job.scale.batch
+            usual_words = job.data.word_count / job.data.sentence_count * sentences
             batch = Padded.of(
                 [job.data.window(index) for index in gold + own], job.vocabulary.pad_id
             )
             loss = self.student.gradients(
                 batch, self.method, targets_for, regulariser, state.average, 1 / usual_words
             )
-        if not (loss := self._summed(loss)).isfinite():
-            raise BondnerError(
-                f"the loss is not finite at step {state.step + 1}; the last good checkpoint stays "
-                f"in {job.folder}. Train again with a lower optimiser.learning_rate"
-            )
         self.student.update(state.step, phase)
         warm = min(int(config.optimiser.warmup * len(phase.cycle)), len(phase.steps) // 2)
-        if phase.stage is Stage.DISTANT and state.step >= warm:
-            self.calibration.totals += self._summed(agreement)
+        counts = phase.stage is Stage.DISTANT and state.step >= warm
         state.step += 1
+        self._unread.append(_Unread(state.step, phase.stage, loss, agreement * counts))
         if regulariser == "mean-teacher":
             done = state.step - phase.cycle.start
             update_average(state.average, self.student.model, config.consistency.decay, done)
-        self._journal.note("step", state.step, stage=phase.stage, loss=round(float(loss), 5))
+
+    def _read_results(self) -> None:
+        """Fetching a number waits for the GPU, so those of many steps are fetched at once."""
+        unread, self._unread = self._unread, []
+        losses = self._summed(torch.stack([own.loss for own in unread])).tolist()
+        agreements = self._summed(torch.stack([own.agreement for own in unread]))
+        for own, loss, agreement in zip(unread, losses, agreements, strict=True):
+            if not math.isfinite(loss):
+                raise BondnerError(
+                    f"the loss is not finite at step {own.step}; the last good checkpoint stays "
+                    f"in {self._job.folder}. Train again with a lower optimiser.learning_rate"
+                )
+            self.calibration.totals += agreement
+            self._journal.note("step", own.step, stage=int(own.stage), loss=round(loss, 5))
+
+    def _words(self, windows: list[int]) -> Words:
+        words, device = self._job.data.words(windows), self._job.accelerator.device
+        return Words(**{name: moved(column, device) for name, column in vars(words).items()})
 
     def _reminders(self, windows: list[int]) -> Targets:
         """Beside gold, distant labels teach only the types that it hardly has."""
         job = self._job
-        words, tags = job.data.words(windows, job.accelerator.device), job.data.tags.tags
-        is_scarce = words.trust.new_tensor([tag[2:] in job.feed.scarce for tag in tags])
+        words, tags = self._words(windows), job.data.tags.tags
+        is_scarce = moved(
+            torch.tensor([tag[2:] in job.feed.scarce for tag in tags]), words.tags.device
+        )
         return Targets.hard(words.tags, len(tags)).weighted(words.trust * is_scarce[words.tags])
 
     def _note_thresholds(self) -> None:

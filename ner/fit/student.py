@@ -20,7 +20,7 @@ from ner.fit.schedule import Phase, Stage, rate_factor
 from ner.methods import Method
 from ner.methods.targets import Targets
 from ner.model import encoder
-from ner.model.devices import choose_device, has_fast_bfloat16
+from ner.model.devices import choose_device, has_fast_bfloat16, moved
 from ner.settings import Regulariser
 
 _MAX_GRADIENT_NORM = 1.0
@@ -43,7 +43,10 @@ def start_accelerator(device_name: str) -> Accelerator:
 
 
 class Student:
-    def __init__(self, config: TrainingConfig, data: Dataset, accelerator: Accelerator) -> None:
+    def __init__(
+        self, config: TrainingConfig, data: Dataset, accelerator: Accelerator, scale: int = 1
+    ) -> None:
+        self._scale = scale
         self._config = config
         self._data = data
         self._accelerator = accelerator
@@ -82,7 +85,9 @@ class Student:
     def new_optimiser(self, state: dict[str, Any] | None = None) -> None:
         settings = self._config.optimiser
         trained_width = self.model.config.hidden_size * (1 - self._config.frozen)
-        rate = settings.learning_rate or _RATE_TIMES_WIDTH / trained_width
+        rate = settings.learning_rate or _RATE_TIMES_WIDTH / trained_width * min(
+            2, self._scale**0.5
+        )
         named = encoder.trainable(self.model).items()
         groups = [
             {
@@ -109,7 +114,7 @@ class Student:
         """Add the gradients of one batch's loss, times `scale`, and give that loss."""
         self.model.train()
         inputs = encoder.inputs_of(batch, self._accelerator.device)
-        heads = torch.from_numpy(batch.heads).to(self._accelerator.device)
+        heads = moved(torch.from_numpy(batch.heads), self._accelerator.device)
         settings = self._config.consistency
         with self.autocast():
             subwords = encoder.subword_logits(self.model(**inputs))
@@ -137,6 +142,8 @@ class Student:
             self._sum_gradients(weights)
         scaler = self._accelerator.scaler
         if scaler:
+            # A rank with no window has scaled no loss yet, which the scaler waits for to start.
+            scaler.scale(weights[0].new_zeros(()))
             scaler.unscale_(self._optimiser)
         torch.nn.utils.clip_grad_norm_(weights, _MAX_GRADIENT_NORM)
         if scaler:

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import convert
 from msgspec.structs import replace
 from safetensors import SafetensorError
+from torch import OutOfMemoryError
 
 from corpora import BondnerError, Sentence
 from corpora.io import StrPath
@@ -19,6 +20,7 @@ from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.loop import Job, Loop
+from ner.fit.scale import Scale
 from ner.fit.schedule import Feed, Stage, plan
 from ner.fit.student import start_accelerator
 from ner.model import folder
@@ -54,16 +56,24 @@ def train(
     vocabulary = Vocabulary.load(config)
     trusted, inherited = [list(gold), list(held_out)], folder.inherited_types(config.encoder)
     data = Dataset(with_swapped_names(sentences), vocabulary.cutter(), trusted, inherited)
-    feed = Feed(data, config)
-    phases = plan(config, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
-    job = Job(config, data, vocabulary, feed, phases, list(dev), trusted[1], path, accelerator)
+    own = path / folder.CHECKPOINT_FILE
+    saved = Checkpoint.load(own) if resume and own.exists() else None
+    # A run keeps the batches that it began with, on whatever devices it goes on.
+    scale = Scale.of(config, data, accelerator.num_processes, accelerator.device.type != "cpu")
+    scale = Scale(*saved.identity.get("scale", ())) if saved else scale
+    scaled = scale.applied(config, data)
+    feed = Feed(data, scaled)
+    phases = plan(scaled, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
+    job = Job(
+        config, scale, data, vocabulary, feed, phases, list(dev), trusted[1], path, accelerator
+    )
     if resume and not force and folder.is_finished(path):
         manifest = folder.read_manifest(path)
         _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
         log.info("%s is already finished.", path)
         return path
     shared = Path(stage_one_cache, f"{_stage_one_key(job)}.pt") if stage_one_cache else None
-    state = _starting_point(job, resume, shared)
+    state = _starting_point(job, saved, shared)
     log.info(
         "Training %s with %s on %s words: %d steps, %d of them in the first stage.",
         *(config.encoder, config.method, f"{data.word_count:,}"),
@@ -71,7 +81,13 @@ def train(
     )
     path.mkdir(parents=True, exist_ok=True)
     loop = Loop(job, state)
-    loop.run(lambda finished: finished.save(shared) if shared else None)
+    try:
+        loop.run(lambda finished: finished.save(shared) if shared else None)
+    except OutOfMemoryError:
+        raise BondnerError(
+            f"{accelerator.device} ran out of memory at {scaled.sentences_a_step} sentences "
+            "a step. Set a smaller batch_size in --config"
+        ) from None
     if accelerator.is_main_process:
         _publish(job, loop, state)
         (path / folder.CHECKPOINT_FILE).unlink(missing_ok=True)
@@ -85,6 +101,7 @@ def _identity(job: Job) -> dict[str, Any]:
         "data": job.data.sha256,
         "scores": job.data.trust_sha256,
         "exhaustive": job.data.exhaustive,
+        "scale": list(job.scale),
     }
 
 
@@ -98,13 +115,14 @@ def _stage_one_key(job: Job) -> str:
     return hashlib.sha256(repr((identity, own, job.phases[0], job.dev)).encode()).hexdigest()[:16]
 
 
-def _starting_point(job: Job, resume: bool, shared_stage_one: Path | None) -> Checkpoint:
+def _starting_point(
+    job: Job, saved: Checkpoint | None, shared_stage_one: Path | None
+) -> Checkpoint:
     own = job.folder / folder.CHECKPOINT_FILE
-    if resume and own.exists():
-        state = Checkpoint.load(own)
-        _refuse_changes(own, state.identity, _identity(job))
-        log.info("Resuming after step %d.", state.step)
-        return state
+    if saved:
+        _refuse_changes(own, saved.identity, _identity(job))
+        log.info("Resuming after step %d.", saved.step)
+        return saved
     if own.exists():
         if not (job.folder / folder.LOG_FILE).exists():
             Checkpoint.load(own)  # Another program's checkpoint is not ours to replace.

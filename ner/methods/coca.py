@@ -10,6 +10,7 @@ from ner.methods.targets import Targets
 
 class Coca(Method):
     rounds = 45
+    grows = False
 
     @classmethod
     def usual_steps(cls, earned: int) -> tuple[int, int]:

@@ -30,6 +30,8 @@ class Method:
     frozen_share: ClassVar[float] = 0.0
     rounds: ClassVar[int] = 0
     learns_from_doubts: ClassVar[bool] = False
+    grows: ClassVar[bool] = True
+    """Whether Stage I gains by being longer, where a GPU has the time."""
 
     def __init__(self, settings: Settings, data: Dataset, calibration: Calibration) -> None:
         self.settings = settings

@@ -12,6 +12,7 @@ from ner.data.tagset import OUTSIDE
 from ner.data.windows import Padded
 from ner.methods.method import Method
 from ner.methods.targets import TINY, Targets, confident, normalised, soft_labels
+from ner.model.devices import moved
 from ner.settings import Settings
 
 _RARELY = 0.02
@@ -59,7 +60,9 @@ class RobustMethod(Method):
 
     def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:
         """Also teach a word's later subwords to continue its tag, for tools that read them all."""
-        places, owners = (torch.tensor(at, device=logits.device) for at in batch.later_subwords())
+        places, owners = (
+            moved(torch.from_numpy(at.copy()), logits.device) for at in batch.later_subwords()
+        )
         tags = logits.argmax(dim=1)[owners]
         continued = Targets.hard(tags + tags % 2, logits.shape[1])
         return targets.loss(logits) + _CONTINUATION_WEIGHT * continued.loss(subwords[places])

@@ -1,10 +1,13 @@
 """Where a model runs, and in what precision."""
 
 import os
+import subprocess
+from functools import cache
 
 import torch
 
 from corpora import BondnerError
+from corpora.runtime import log
 
 # In a narrower model, converting the numbers costs more than the products save.
 _WIDE = 256
@@ -12,16 +15,49 @@ _WIDE = 256
 
 def choose_device(name: str) -> torch.device:
     if name == "auto":
+        if not torch.cuda.is_available() and has_unused_gpu():
+            _warn_of_unused_gpu()
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
         device = torch.device(name)
     except RuntimeError:
         device = None
-    if device is None or device.type not in ("cpu", "cuda"):
-        raise BondnerError(f"unknown device {name!r}; use auto, cpu, cuda or cuda:N")
+    if device is None or device.type not in ("cpu", "cuda", "mps"):
+        raise BondnerError(f"unknown device {name!r}; use auto, cpu, cuda, cuda:N or mps")
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise BondnerError(f"torch finds no CUDA device {name!r}; use --device cpu")
+    if device.type == "mps" and not torch.backends.mps.is_available():
+        raise BondnerError("torch finds no Apple GPU; use --device cpu")
     return device
+
+
+@cache
+def has_unused_gpu() -> bool:
+    """Say whether the driver lists a GPU that the user has not hidden, and torch cannot use."""
+    if torch.cuda.is_available() or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    try:
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=20, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return b"GPU" in listed.stdout
+
+
+@cache
+def _warn_of_unused_gpu() -> None:
+    cause = (
+        f"CUDA {torch.version.cuda}, which the driver may lack" if torch.version.cuda else "no CUDA"
+    )
+    log.warning("There is a GPU, but this torch was built with %s. Using the CPU.", cause)
+
+
+def moved(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """A copy from ordinary memory would wait for all the work that the GPU has queued."""
+    return (
+        tensor.pin_memory().to(device, non_blocking=True)
+        if device.type == "cuda"
+        else tensor.to(device)
+    )
 
 
 def has_fast_bfloat16(device: torch.device, width: int) -> bool:

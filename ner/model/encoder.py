@@ -1,8 +1,9 @@
 """Hugging Face encoders with a linear layer on top. Their naming stays in this file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,11 @@ from corpora import BondnerError
 from ner.config import TrainingConfig
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
-from ner.model.devices import choose_device, has_fast_bfloat16
+from ner.model.devices import choose_device, inference_type, moved
 from ner.model.folder import WEIGHTS_FILE, inherited_types
 from ner.model.network import Floats, Network
+
+_SUBWORDS_A_GPU_BATCH = 16_384
 
 Model = Any
 """A transformers token-classification model; the library gives them no common static type."""
@@ -128,8 +131,8 @@ def favour_outside(model: Model, logit: float) -> None:
 
 def inputs_of(batch: Padded, device: torch.device) -> dict[str, Tensor]:
     return {
-        "input_ids": torch.from_numpy(batch.ids).to(device),
-        "attention_mask": torch.from_numpy(batch.mask).to(device),
+        "input_ids": moved(torch.from_numpy(batch.ids), device),
+        "attention_mask": moved(torch.from_numpy(batch.mask), device),
     }
 
 
@@ -140,14 +143,22 @@ def subword_logits(output: Any) -> Tensor:
 
 
 def torch_network(model: Model) -> Network:
-    def network(batch: Padded) -> Floats:
+    device = model.device
+    precision = inference_type(device, model.config.hidden_size)
+    if device.type == "cuda" and precision is torch.float32:
+        precision = torch.float16
+    mixed = partial(torch.autocast, device.type, precision)
+
+    def run(batch: Padded) -> Floats:
         model.eval()
-        is_fast = has_fast_bfloat16(model.device, model.config.hidden_size)
-        with torch.no_grad(), torch.autocast(model.device.type, torch.bfloat16, is_fast):
-            logits = subword_logits(model(**inputs_of(batch, model.device)))
+        try:
+            with torch.no_grad(), nullcontext() if precision is torch.float32 else mixed():
+                logits = subword_logits(model(**inputs_of(batch, device)))
+        except torch.OutOfMemoryError as error:
+            raise MemoryError from error
         return logits[batch.heads].cpu().numpy()
 
-    return network
+    return Network(run) if device.type == "cpu" else Network(run, _SUBWORDS_A_GPU_BATCH)
 
 
 @contextmanager

@@ -150,6 +150,8 @@ def opening(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
+        if isinstance(error, MemoryError) or re.search("out of memory|allocate memory", cause):
+            raise BondnerError(f"there is too little memory to load {path} ({cause})") from error
         raise BondnerError(f"{path} is damaged and cannot be loaded ({cause})") from error
 
 

@@ -28,4 +28,4 @@ def onnx_network(path: Path, device: str, threads: int | None) -> Network:
         logits: Floats = runtime.run(None, inputs)[0]
         return logits.reshape(-1, logits.shape[-1])[batch.heads]
 
-    return network
+    return Network(network)

@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 import ner
 import pipelines
@@ -23,6 +23,7 @@ from pipelines.cli.options import (
     training_options,
     wikidata_options,
 )
+from pipelines.cli.terminal import show
 from pipelines.files import Output
 from pipelines.guessing import GuesserOptions
 
@@ -184,6 +185,33 @@ def distil(
         force=force,
         reading=reading,
     )
+
+
+@app.command()
+@grouped(wikidata=wikidata_options)
+def doctor(
+    *,
+    kb: Annotated[Literal["wikidata"] | None, Option(help="Also try its queries.")] = None,
+    wikidata: "WikidataOptions",
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="By default, the usual.")
+    ] = None,
+    language: shared.Language = "en",
+    device: shared.Device = "auto",
+) -> None:
+    """Check the install. Paste the output into a bug report.
+
+    Example: bondner doctor --kb wikidata
+    """
+    if wikidata.offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"
+    asked, faults = wikidata if kb and not wikidata.offline else None, 0
+    for found in pipelines.doctor(
+        encoder=encoder, language=language, device=device, wikidata=asked
+    ):
+        show(f"{'ok  ' if found.is_fine else 'FAIL'} {found.subject}: {found.detail}")
+        faults += not found.is_fine
+    raise Exit(1 if faults else 0)
 
 
 @app.command()

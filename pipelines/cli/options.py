@@ -43,7 +43,7 @@ Jobs = Annotated[int | None, Option(min=1, help="Processes to use. By default, e
 Contact = Annotated[
     str | None, Option(help="Your e-mail or web address, for Wikimedia. Or set BONDNER_CONTACT.")
 ]
-Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Dev = Annotated[
     str | None, Option(metavar="FILE", help="Gold labels, to keep the best checkpoint.")
 ]
@@ -134,10 +134,15 @@ def wikidata_options(
     contact: Contact = None,
     cache: Annotated[Path | None, Option(help="By default, in your cache folder.")] = None,
     offline: Annotated[bool, Option("--offline", help="Fetch nothing; use the cache.")] = False,
+    max_requests: Annotated[
+        int | None, Option(min=0, help="Ask Wikidata no more often, and go on with what it gave.")
+    ] = None,
 ) -> "WikidataOptions":
     from gazetteers import WikidataOptions
 
-    return WikidataOptions(endpoint or WikidataOptions.endpoint, contact, cache, offline)
+    return WikidataOptions(
+        endpoint or WikidataOptions.endpoint, contact, cache, offline, max_requests
+    )
 
 
 @grouped(wikidata=wikidata_options)

@@ -96,14 +96,17 @@ def show_types(
             labels = {
                 f"Q{i}": f"Q{i} ({c.label})" for i, c in opened.classes(ids).items() if c.label
             }
-            for (type_name, _), count in opened.contents().names.items():
+            contents = opened.contents()
+            for (type_name, _), count in contents.names.items():
                 counts[type_name] += count
     for type_name, kind in types.types.items():
         show(f"{type_name}: {kind.description}" if kind.description else type_name)
         for line in _describe(kind, labels):
             show(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
         if gazetteer:
-            show(f"  {counts[type_name]:,} names in {gazetteer}")
+            such = f", such as {', '.join(own)}" if (own := contents.members.get(type_name)) else ""
+            line = f"{counts[type_name]:,} names in {gazetteer}{such}"
+            show(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
             if kind.selects_items and not counts[type_name]:
                 log.warning("Nothing in %s matches the type %s.", gazetteer, type_name)
 

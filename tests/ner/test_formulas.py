@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def method_of(kind, **settings):
 
 def robust(exhaustive, plausible):
     method = method_of(RobustMethod, robust=Robust(exhaustive=exhaustive))
-    method.plausible = plausible
+    method.plausible, method.data = plausible, SimpleNamespace(has_gold=False)
     return method
 
 

@@ -24,7 +24,7 @@ def address(tmp_path_factory):
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Loopback only, on Linux too.
         import ray
 
-        cluster = ray.init("local", num_cpus=2, include_dashboard=False)
+        cluster = ray.init("local", num_cpus=2, num_gpus=2, include_dashboard=False)
         yield cluster.address_info["address"]
         ray.shutdown()
 
@@ -46,7 +46,7 @@ def test_labels_equal_those_of_one_process(address, corpus, wikidata, server):
 
 
 def test_predictions_equal_those_of_one_process(address, corpus, model):
-    pipelines.predict(model, corpus, "ray.jsonl", ray=address)
+    pipelines.predict(model, corpus, "ray.jsonl", ray=address, device="cpu")
     pipelines.predict(model, corpus, "one.jsonl")
     assert Path("ray.jsonl").read_bytes() == Path("one.jsonl").read_bytes()
 
@@ -60,3 +60,10 @@ def test_a_killed_worker_loses_nothing(address, tmp_path):
 
     assert list(RayEngine(address)(lambda: square, range(8))) == [n**2 for n in range(8)]
     assert (tmp_path / "killed").exists()
+
+
+def test_each_worker_is_given_a_gpu(address):
+    def visible(_):
+        return os.environ["CUDA_VISIBLE_DEVICES"]
+
+    assert set(RayEngine(address, wants_gpus=True)(lambda: visible, range(4))) <= {"0", "1"}

@@ -1,5 +1,6 @@
 """HTTP servers on loopback: one that runs a function, and a real SPARQL engine with faults."""
 
+import gzip
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -71,4 +72,7 @@ class SparqlServer(Server):
         if fault := self.faults.popleft() if self.faults else self.sabotage(query):
             return fault
         body = self._store.query(query).serialize(format=pyoxigraph.QueryResultsFormat.JSON)
-        return Reply(200, body, {"Content-Type": "application/sparql-results+json"})
+        headers = {"Content-Type": "application/sparql-results+json"}
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Reply(200, gzip.compress(body, 1), headers | {"Content-Encoding": "gzip"})
+        return Reply(200, body, headers)

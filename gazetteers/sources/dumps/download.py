@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 from pathlib import Path
 
 import requests
@@ -12,6 +13,7 @@ from gazetteers.sources.wikidata import service
 from gazetteers.store.locations import cache_folder
 
 _BLOCK_BYTES = 1 << 16
+_USUAL_BYTES_AN_HOUR = 5e6 * 3600  # Wikimedia's own host; mirrors are faster.
 
 
 def download(url: str, options: service.WikidataOptions) -> Path:
@@ -58,7 +60,7 @@ def _fetch_rest(url: str, partial: Path, agent: str) -> None:
             headers["If-Range"] = version
     with requests.get(url, headers=headers, stream=True, timeout=(4, 60)) as response:
         if response.status_code == 403:
-            raise service.refusal(url)
+            raise service.refusal(url, next(response.iter_content(_BLOCK_BYTES), b""))
         if response.status_code == 416:
             if response.headers.get("Content-Range") == f"bytes */{had}":
                 return
@@ -66,13 +68,31 @@ def _fetch_rest(url: str, partial: Path, agent: str) -> None:
         if not response.ok and (wait := response.headers.get("Retry-After")):
             raise BusyError(f"status {response.status_code}", url, wait)
         response.raise_for_status()
-        with partial.open("ab" if response.status_code == 206 else "wb") as file:
-            if response.status_code != 206:
+        length = response.headers.get("Content-Length", "")
+        size, is_rest = int(length) if length.isdecimal() else None, response.status_code == 206
+        _check_room(partial, size or 0, 0 if is_rest else had)
+        if had and not is_rest:
+            log.warning(
+                "%s has changed, or cannot be resumed; starting again. A dated dump would not.",
+                url,
+            )
+        with partial.open("ab" if is_rest else "wb") as file:
+            if not is_rest:
                 found = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
                 version_file.write_text(found)
-            size = response.headers.get("Content-Length", "")
-            with progress(
-                "Downloading", "bytes", int(size) if size.isdecimal() else None
-            ) as advance:
+            with progress("Downloading", "bytes", size) as advance:
                 for block in response.iter_content(_BLOCK_BYTES):
                     advance(file.write(block))
+
+
+def _check_room(partial: Path, size: int, freed: int) -> None:
+    if size > (free := shutil.disk_usage(partial.parent).free + freed):
+        raise BondnerError(
+            f"the download needs {size / 1e9:.1f} GB, but {partial.parent} has {free / 1e9:.1f} GB "
+            "free. Set BONDNER_CACHE_DIR to a larger disk, or pipe the dump into --from -"
+        )
+    if (hours := size / _USUAL_BYTES_AN_HOUR) > 0.5:
+        log.warning(
+            "%.0f GB may take %.1f hours from Wikimedia's own host; its mirrors are faster.",
+            *(size / 1e9, hours),
+        )

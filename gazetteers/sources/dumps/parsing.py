@@ -13,7 +13,6 @@ class BadLineError(Exception):
 
 
 def add_name(rows: Rows, item: int, text: str, kind: NameKind) -> None:
-    if len(text) > MAX_NAME_CHARACTERS:
-        raise ValueError(f"a name is longer than the limit of {MAX_NAME_CHARACTERS:,} characters")
-    if name := tidy(text):
+    """No text has a name that is over the limit, so one such is not worth a failed build."""
+    if len(text) <= MAX_NAME_CHARACTERS and (name := tidy(text)):
         rows.names.append(Name(name_key(name), name, item, int(kind)))

@@ -4,12 +4,13 @@ Each answer is stored with the question that it settles, in one transaction. So 
 to be a miss, a failure leaves no trace, and an interrupted run resumes.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby, islice
 from typing import TypeVar
 
-from corpora.runtime import log, progress
+from corpora.runtime import log
 from gazetteers.sources.wikidata import queries
 from gazetteers.sources.wikidata.client import Client, Row
 from gazetteers.sources.wikidata.service import WikidataOptions
@@ -23,7 +24,9 @@ T = TypeVar("T")
 
 NAME = "wikidata"
 ITEMS_A_QUERY = 400
-_NAMES_A_QUERY = 200
+NAMES_A_QUERY = 200
+MOST_NAMESAKES = 12
+_KINDS = ("0", "1", "2", "3")
 
 
 @dataclass
@@ -62,13 +65,13 @@ class WikidataCache:
             self._use.lacking += len(missing)
             return
         query = partial(queries.items_named, language=self.language)
-        with progress("Asking Wikidata", "names", len(missing)) as advance:
-            for batch, rows in self.client.in_batches(missing, _NAMES_A_QUERY, query):
-                self.record(name_rows(rows), [NAME_QUESTION], batch)
-                self._use.fetched += len(batch)
-                advance(len(batch))
-        known = self.store.names({name_key(name) for name in names}, self.source)
-        self.describe({name.item for name in known}, types)
+        for batch, rows in self.client.in_batches(missing, NAMES_A_QUERY, query):
+            self.record(name_rows(_contenders(rows)), [NAME_QUESTION], batch)
+            self._use.fetched += len(batch)
+        self.describe({name.item for name in self.known(names)}, types)
+
+    def known(self, names: Collection[str]) -> list[Name]:
+        return self.store.names({name_key(name) for name in names}, self.source)
 
     def describe(self, items: Collection[int], types: TypeSet) -> None:
         """Fetch the facts that the type set needs, and the class graph above them."""
@@ -76,10 +79,8 @@ class WikidataCache:
         wanted = {p for p, unasked in lacking.items() if unasked}
         missing = sorted({item for unasked in lacking.values() for item in unasked})
         query = partial(queries.facts_of, properties=wanted)
-        with progress("Asking Wikidata", "items", len(missing)) as advance:
-            for batch, rows in self.client.in_batches(missing, ITEMS_A_QUERY, query):
-                self.record(_fact_rows(rows), [f"P{p}" for p in wanted], batch)
-                advance(len(batch))
+        for batch, rows in self.client.in_batches(missing, ITEMS_A_QUERY, query):
+            self.record(_fact_rows(rows), [f"P{p}" for p in wanted], batch)
         self._note_properties(wanted)
         self._climb(self._values(items, types.properties))
 
@@ -129,11 +130,25 @@ class WikidataCache:
             return stored() or self.store.put_source(new)
 
 
+def _contenders(rows: list[Row]) -> Iterator[Row]:
+    """Keep the best-known bearers of each label and alias. The others need no facts."""
+
+    def group(row: Row) -> tuple[str, str]:
+        return row.get("name", ""), row.get("via", "")
+
+    def rank(row: Row) -> tuple[object, ...]:
+        links = int(own) if (own := row.get("links", "")).isdecimal() and len(own) < 9 else 0
+        return group(row), -links, queries.item_number(row.get("item")) or 0
+
+    for _, namesakes in groupby(sorted(rows, key=rank), group):
+        yield from islice(namesakes, MOST_NAMESAKES)
+
+
 def name_rows(rows: Iterable[Row]) -> Rows:
     found = Rows()
     for row in rows:
         item, name = queries.item_number(row.get("item")), tidy(row.get("name", ""))
-        if item and name and row.get("via") in ("0", "1", "2", "3"):
+        if item and name and row.get("via") in _KINDS:
             found.names.append(Name(name_key(name), name, item, int(row["via"])))
     return found
 

@@ -40,7 +40,8 @@ def items_named(names: Sequence[str], language: str) -> str:
     tags = dict.fromkeys([language, "mul"])
     literals = (f"{json.dumps(name, ensure_ascii=False)}@{tag}" for name in names for tag in tags)
     values = f"VALUES ?name {{ {' '.join(literals)} }}"
-    return _select("?item ?name ?via", _name_patterns(values))
+    links = "OPTIONAL { ?item wikibase:sitelinks ?links }"
+    return _select("?item ?name ?via ?links", _name_patterns(values, links))
 
 
 def names_of(items: Sequence[int], language: str) -> str:

@@ -44,7 +44,8 @@ def search_wikidata(
 ) -> list[Item]:
     """Find the items whose label or alias begins with the words."""
     service.check_url(api)
-    parameters = {"action": "wbsearchentities", "format": "json", "type": "item", "maxlag": "5"}
+    # Wikimedia asks for `maxlag` only where no person is waiting for the answer.
+    parameters = {"action": "wbsearchentities", "format": "json", "type": "item"}
     parameters |= {"search": words, "language": language, "uselang": language, "limit": str(limit)}
     headers = {"User-Agent": service.user_agent(contact)}
 
@@ -52,7 +53,7 @@ def search_wikidata(
         with requests.get(api, parameters, headers=headers, timeout=(4, 30), stream=True) as got:
             body = b"".join(islice(got.iter_content(_BLOCK_BYTES), _MOST_BLOCKS))
         if got.status_code == 403:
-            raise service.refusal(api)
+            raise service.refusal(api, body)
         answer = _decoded(body, got.status_code)
         if (error := answer.error) is None:
             return [Item(number(h.id), None, h.label, h.description) for h in answer.search]

@@ -13,6 +13,8 @@ from corpora.runtime import log, quoted
 from gazetteers.store.locations import cache_folder
 
 ENDPOINT = "https://query.wikidata.org/sparql"
+SUCCESSOR = "https://query-next.wikidata.org/sparql"
+DUMP = "https://dumps.wikimedia.org/wikidatawiki/entities/latest-all.json.gz"
 API = "https://www.wikidata.org/w/api.php"
 MAX_ANSWER_BYTES = 200_000_000
 
@@ -27,6 +29,7 @@ class WikidataOptions:
     contact: str | None = None
     cache: Path | None = None
     offline: bool = False
+    max_requests: int | None = None
 
     @property
     def cache_path(self) -> Path:
@@ -50,10 +53,22 @@ def _warn_of_missing_contact() -> None:
     )
 
 
-def refusal(url: str) -> BondnerError:
+def hint_at_successor(url: str) -> str:
+    if url != ENDPOINT:
+        return ""
+    return f" That endpoint was due to close in June 2027; its successor is --endpoint {SUCCESSOR}"
+
+
+def refusal(url: str, body: bytes = b"") -> BondnerError:
+    said = " ".join(
+        re.sub(
+            r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", body[:20_000].decode(errors="replace")
+        ).split()
+    )
     return BondnerError(
         f"{url} refused access (403). Give your e-mail address or web page with --contact or "
         "BONDNER_CONTACT. If you did, a ban for too many requests lasts up to a day."
+        + (f" It said: {quoted(said, 400)}" if said else "")
     )
 
 

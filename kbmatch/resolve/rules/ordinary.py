@@ -51,13 +51,14 @@ def may_be_ordinary(line: Line, name: Known, language: Language) -> bool:
 
 
 def usually_lower_case(scene: Scene, start: int, end: int) -> list[Mention] | None:
-    """Doubt a gazetteer's name that is a lone letter, or is mostly in lower case in the corpus."""
+    """Doubt a gazetteer's name that is a letter, or an ordinary word and of no famous thing."""
     if end - start > 1 or not (name := scene.known_at(start, end)):
         return None
     verdict, word = name.verdict, scene.line.words[start]
     if verdict.outcome is not Outcome.LABELLED or verdict.is_common_noun or verdict.is_demonym:
         return None
     is_acronym = scene.line.sentence.tokens[start].isupper() and len(word) in (2, 3)
-    if len(word) == 1 or (not is_acronym and scene.finder.is_usually_lower(word)):
+    is_weak = verdict.is_obscure and not verdict.is_country and scene.finder.is_ever_lower(word)
+    if len(word) == 1 or (not is_acronym and (is_weak or scene.finder.is_usually_lower(word))):
         return [Mention(start, end, Outcome.UNDECIDED, Step.RULE, Reason.ALSO_ORDINARY)]
     return None
