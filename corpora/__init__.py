@@ -16,7 +16,7 @@ from corpora.reading import (
 from corpora.runtime.errors import BondnerError
 from corpora.scoring import Score, Scores, score
 from corpora.sentences import Document, Passage, Record, Sentence, Span, Undecided
-from corpora.tags import spans_from_tags
+from corpora.tags import NOT_LABELLED, spans_from_tags
 from corpora.writing import (
     RECORD_WRITERS,
     OutputFormat,

@@ -10,6 +10,7 @@ OUTSIDE = "O"
 MISSING = "-"
 """spaCy's tag for a word that nobody labelled."""
 UNTYPED = "ENTITY"
+NOT_LABELLED = "not labelled"
 _TAG = re.compile(r"O|[BIESLU]-\S(.*\S)?")
 
 
@@ -48,7 +49,7 @@ def usual_tags(
             own or f"{'I' if tags[index - 1 : index] == [tag] else 'B'}-{tag}"
             for index, (tag, own) in enumerate(zip(tags, usual, strict=True))
         ]
-    missing = (Undecided(i, i + 1, "not labelled") for i, tag in enumerate(tags) if tag == MISSING)
+    missing = (Undecided(i, i + 1, NOT_LABELLED) for i, tag in enumerate(tags) if tag == MISSING)
     return [own or tag for own, tag in zip(usual, tags, strict=True)], tuple(missing)
 
 

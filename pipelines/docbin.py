@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from corpora import BondnerError, Sentence, Span, Undecided
+from corpora import NOT_LABELLED, BondnerError, Sentence, Span, Undecided
 from corpora.formats import Notes, longest
 from corpora.io import StrPath, binary_output, read_blocks
 from corpora.runtime import input_error
@@ -95,7 +95,7 @@ def _sentence(doc: Any, number: int, notes: Notes) -> Sentence:
     missing = {token.i for token in doc if not token.ent_iob and not doc.spans}
     doubts = [doubt for doubt in extras.undecided if doubt.start in missing]
     missing -= {index for doubt in doubts for index in range(doubt.start, doubt.end)}
-    doubts += [Undecided(index, index + 1, "not labelled") for index in sorted(missing)]
+    doubts += [Undecided(index, index + 1, NOT_LABELLED) for index in sorted(missing)]
     return Sentence(
         text=doc.text,
         tokens=tuple(token.text for token in doc),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from corpora import BondnerError, Paths, ReadOptions, Sentence, Span, path_list
+from corpora import NOT_LABELLED, BondnerError, Paths, ReadOptions, Sentence, Span, path_list
+from corpora.runtime import log
 from pipelines.files import gold_in
 
 _ENOUGH_TO_ESTIMATE = 50
@@ -25,8 +26,11 @@ class Gold(NamedTuple):
         """A sentence that comes again takes its later labels."""
         if not (files := path_list(paths or [])):
             return cls([], [])
-        by_tokens = {s.tokens: _vouched_for(s) for s in gold_in(files, reading) if s.tokens}
-        sentences = list(by_tokens.values())
+        read = {s.tokens: s for s in gold_in(files, reading) if s.tokens}.values()
+        whole = (s for s in read if all(doubt.reason != NOT_LABELLED for doubt in s.undecided))
+        sentences = list(map(_vouched_for, whole))
+        if partial := len(read) - len(sentences):
+            log.warning("Leaving out %d gold sentences in which some words have no tag.", partial)
         if not sentences:
             names = ", ".join(map(str, files))
             raise BondnerError(f"{names}: no gold sentence; only finished tasks count")

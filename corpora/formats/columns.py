@@ -14,6 +14,7 @@ from corpora.tags import OUTSIDE, in_scheme, is_tag
 MARKER = re.compile(
     r"\s*(-+doc[-_]?start-*([\s,;]|$)|doc[-_]?start(\s*$|\s+-X-)|#\s*newdoc(\s|$))", re.IGNORECASE
 )
+DECLARATION = re.compile(r"sep=.$")
 _TOKEN_NAME = re.compile(r"(token|word|form|text)s?", re.IGNORECASE)
 _TAG_NAME = re.compile(r".*(tag|label|ner|entity)s?", re.IGNORECASE)
 _CHUNKS = frozenset(("NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "NC", "VC", "PC"))
@@ -41,17 +42,17 @@ class Layout:
 
     @classmethod
     def of(cls, head: list[str], options: ReadOptions, wants_labels: bool) -> "Layout":
-        rows = [line for line in head if not MARKER.match(line)]
+        rows = [line for line in head if not MARKER.match(line) and not DECLARATION.match(line)]
         lines = [line for line in rows if not line.startswith("#")]
         lines = lines if any(map(str.strip, lines)) else rows
         tried = [cls._with(own, lines, options, wants_labels) for own in (_WHITESPACE, ",", ";")]
-        return next((layout for layout in tried if layout.tag is not None), tried[0])
+        return max(tried, key=lambda layout: (layout.tag is not None, layout.has_header))
 
     @classmethod
     def _with(
         cls, separator: str, lines: list[str], options: ReadOptions, wants_labels: bool
     ) -> "Layout":
-        rows = [cells(line, separator) for line in lines if line.strip()]
+        rows = [row for line in lines if any(row := cells(line, separator))]
         header = rows.pop(0) if rows and _is_header(rows[0]) else []
         # A row that is tagged O is never widened by a type with a space in its name.
         widths = Counter(len(row) for row in rows if row[-1:] == [OUTSIDE]) or Counter(
@@ -87,13 +88,17 @@ class Layout:
         token = row[self.token] if self.token < len(row) else row[0]
         return token, row[tag] if tag is not None and tag < len(row) else None
 
+    def sentence_number(self, line: str) -> str:
+        own = [] if self.sentence is None else cells(line, self.separator)[self.sentence :]
+        return "".join("".join(own[:1]).split())
+
     def is_tag(self, cell: str | None) -> bool:
         return cell is not None and (in_scheme(cell) is not None or cell in self.bare_types)
 
     def is_comment(self, line: str) -> bool:
         """Tell `# a remark` from the rows of `#` and of hashtags."""
         if not line.startswith("#"):
-            return False
+            return bool(DECLARATION.match(line))
         row = cells(line, self.separator)
         if self.tag is None:
             return len(row) != self.width
@@ -114,21 +119,28 @@ class Layout:
         others = [at for at in range(len(columns)) if at not in (self.tag, self.sentence)]
         for at in others:
             varies = any(len({tuple(row[at : at + 1]) for row in own}) > 1 for own in sentences)
-            if (varies or not sentences) and not all(map(str.isdecimal, columns[at])):
+            if (varies or not sentences) and not _is_of_numbers(columns[at]):
                 return at
-        return next((at for at in others if not "".join(columns[at]).isdecimal()), [*others, 0][0])
+        return next((at for at in others if not _is_of_numbers(columns[at])), [*others, 0][0])
 
 
 def cells(line: str, separator: str) -> list[str]:
     line = line.rstrip(" \t")
     if separator != _WHITESPACE:
         try:
-            return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         except csv.Error:
             return [line]
+        return [cell.strip(" ") for cell in row]
     if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t")]
+        row = [cell.strip(" ") for cell in line.split("\t")]
+        is_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row)
+        return [cell[1:-1].replace('""', '"') for cell in row] if is_quoted else row
     return [cell for cell in line.split(" ") if cell]
+
+
+def _is_of_numbers(column: Column) -> bool:
+    return sum(cell[:1].isdigit() for cell in column) > 0.7 * len(column)
 
 
 def _is_header(row: list[str]) -> bool:

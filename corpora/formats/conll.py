@@ -15,6 +15,8 @@ from corpora.tags import TagError, spans_from_tags, tags_from_spans, usual_tags
 
 _MARKER_ROW = "-DOCSTART- -X- O O"
 _LONGEST_ROW = 1_000
+_END = "\n"
+"""No line of a file is this."""
 
 Row = tuple[int, str, str | None]
 """A line's number, token and tag."""
@@ -33,7 +35,11 @@ def fit(source: Source) -> Fit:
 def fit_of_lines(head: list[str], options: ReadOptions, wants_labels: bool = False) -> Fit:
     head = [line[:_LONGEST_ROW] for line in head]
     layout = Layout.of(head, options, wants_labels=False)
-    lines = [line for line in head if line.strip() and line[0] != "#" and not MARKER.match(line)]
+    lines = [
+        line
+        for line in head
+        if line.strip() and not layout.is_comment(line) and not MARKER.match(line)
+    ]
     rows = [layout.pair(line) for line in lines[layout.has_header :]]
     good = sum(layout.is_tag(tag) and " " not in token for token, tag in rows)
     if rows and good > 0.8 * len(rows) and not all(is_number(tag or "") for _, tag in rows):
@@ -45,18 +51,15 @@ def read(source: Source) -> Iterator[Record]:
     layout = _layout(source)
     rows: list[Row] = []
     doc, after_marker, awaits_header, numbered = None, False, layout.has_header, ""
-    for number, line in enumerate(chain(source.lines, [""]), 1):
+    for number, line in enumerate(chain(source.lines, [_END]), 1):
         is_marker = MARKER.match(line)
-        is_row = bool(line.strip(f" \t{layout.separator}") and line.strip()) and not is_marker
+        is_row = bool(line.strip() and any(cells(line, layout.separator))) and not is_marker
         if is_row and (layout.is_comment(line) or awaits_header):
             awaits_header &= layout.is_comment(line)
             continue
-        own = (
-            ""
-            if layout.sentence is None
-            else "".join(cells(line, layout.separator)[layout.sentence :][:1])
-        )
-        if rows and (not is_row or own not in ("", numbered)):
+        own = layout.sentence_number(line) if is_row else ""
+        is_gap = not is_row and (layout.sentence is None or is_marker or line == _END)
+        if rows and (is_gap or own not in ("", numbered)):
             doc = next(source.doc_numbers) if doc is None else doc
             sentence = _sentence(source, rows, bool(layout.bare_types))
             yield Record.of(replace(sentence, doc=doc, after_marker=after_marker))

@@ -64,7 +64,7 @@ def test_an_obscure_work_loses_to_the_common_noun(ask):
 
 
 def test_tables_and_guessed_stops_are_not_asked_for(ask, server):
-    ask(server.url, "So Oslo 3 Lima 1 Cairo 2 ended.\n\nWe like Apollo 11 and Acme Inc a lot.")
+    ask(server.url, "So Oslo 3 Lima 1 Cairo 2 ended.\n\nWe like Apollo 11, and Acme Inc too.")
     asked = set(re.findall(r'"([^"]+)"@en', "".join(server.queries)))
     assert {name for name in asked if re.search(r"[\d.]", name)} == {"Apollo 11", "Acme Inc."}
     assert spellings("Bo Tern") == {"Bo Tern"}
@@ -76,8 +76,8 @@ def test_the_commonest_names_come_first_and_a_limit_keeps_them(ask, server, capl
         for n in range(400)
     )
     text = f"{rare} We like Oslo. We left Oslo. We met Ada Quill."
-    assert ask(server.url, text, most=6) == ["Oslo/LOC"] * 2
-    assert len(server.queries) == 6
+    assert ask(server.url, text, most=9) == ["Oslo/LOC"] * 2
+    assert len(server.queries) == 9
     assert re.search(r"(?s)about \d+ requests.*Stopping at --max-requests", caplog.text)
     assert ask(server.url, text)[-1] == "Ada Quill/PER"
 

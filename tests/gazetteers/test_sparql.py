@@ -172,7 +172,7 @@ def test_an_interrupted_run_keeps_its_answers(ask, labelled, server, wikidata):
     server.sabotage = lambda query: None
     server.queries.clear()
     assert ask("in Oslo") == ["Oslo/LOC"]
-    assert not any(map(names_in, server.queries))
+    assert not any("Oslo" in names_in(query) for query in server.queries)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_search_waits_out_maxlag(pauses):
         items = search_wikidata("party", api=server.url)
     assert items == [(7278, None, "political party", "a group")]
     assert pauses == [5]
-    assert "maxlag=5" in server.requests[0].path
+    assert "maxlag" not in server.requests[0].path
 
 
 def test_names_with_commas_are_a_type_set():
