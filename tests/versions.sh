@@ -4,22 +4,29 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-case "${1:-}" in
-    lowest) python=python=3.11 resolution=lowest-direct ;;
-    newest) python=python resolution=highest ;;
-    *) echo "usage: $0 lowest|newest [PYTEST ARGUMENTS]" >&2; exit 2 ;;
-esac
+resolution=$(case "${1:-}" in lowest) echo lowest-direct ;; newest) echo highest ;; esac)
+[ -n "$resolution" ] || { echo "usage: $0 lowest|newest [PYTEST ARGUMENTS]" >&2; exit 2; }
 prefix="$PWD/out/versions/$1"
 shift
 
-micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$python" pip uv
+create() {
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1" pip uv
+}
 run() { "$prefix/bin/$1" "${@:2}"; }
-install() { run uv pip install --quiet --python "$prefix/bin/python" "$@"; }
-
 # The product's versions come first. The tools for testing then take whatever fits them.
-run uv pip compile --quiet --python "$prefix/bin/python" --resolution "$resolution" \
-    --extra documents --extra onnx --extra ray --no-annotate pyproject.toml >"$prefix/pins.txt"
-install --constraints "$prefix/pins.txt" --editable '.[dev]'
+pin() {
+    run uv pip compile --quiet --python "$prefix/bin/python" --resolution "$resolution" --only-binary spacy \
+        --extra documents --extra onnx --extra ray --no-annotate pyproject.toml >"$prefix/pins.txt"
+}
+
+create "$([ "$resolution" = highest ] && echo python || echo python=3.11)"
+until pin; do
+    minor=$(run python -c 'import sys; print(sys.version_info.minor)')
+    [ "$minor" -gt 11 ] || exit 1
+    echo "The dependencies are not built for Python 3.$minor yet; trying the one before." >&2
+    create "python=3.$((minor - 1))"
+done
+run uv pip install --quiet --python "$prefix/bin/python" --constraints "$prefix/pins.txt" --editable '.[dev]'
 run python -P kbmatch/text/spacy_model.py
 run python --version
 PATH="$prefix/bin:$PATH" run python -m pytest -q --numprocesses 2 "$@"
