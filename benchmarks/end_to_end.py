@@ -21,13 +21,15 @@ class Task:
     sources: Sequence[str] = ("slice", "builtin")
     unscored: Sequence[str] = ()
     descriptions_alone: bool = False
+    language: str = "en"
+    parts: Sequence[str] = ("train.gold", "dev")
 
     def file(self, data: Path, part: str) -> Path:
         return data / "benchmarks" / self.dataset / f"{part}.conll"
 
     def corpus(self, data: Path) -> list[Path]:
         """`run` reads only the words of a CoNLL file, never its tags."""
-        return [self.file(data, part) for part in ("train.gold", "dev")]
+        return [self.file(data, part) for part in self.parts]
 
     def options(self, data: Path) -> LabelOptions:
         own = data / "types" / f"{self.types}.toml"
@@ -36,7 +38,9 @@ class Task:
             types = TypeSet({n: EntityType(kind.description) for n, kind in types.types.items()})
         dumps = (data / "wikidata" / f"{name}.nt.gz" for name in self.sources if name != "builtin")
         return LabelOptions(
-            sources=[_gazetteer(list(dumps)), "builtin"][-len(self.sources) :], types=types
+            sources=[_gazetteer(list(dumps), self.language), "builtin"][-len(self.sources) :],
+            types=types,
+            language=self.language,
         )
 
     def score(self, gold: Iterable[Sentence], found: Iterable[Sentence]) -> Scores:
@@ -51,6 +55,12 @@ class Task:
         return percentages(self.score(truth, bondner.Tagger.load(model).tag(truth)))
 
 
+MULTILINGUAL = ("slice", "multilingual", "builtin")
+OTHERS = (
+    "MISC",
+    "OTH",
+    *(kind + part for kind in ("PER", "ORG", "LOC", "OTH") for part in ("deriv", "part")),
+)
 TASKS = {
     "music": Task("music", "music", unscored=["misc"]),
     "music-descriptions": Task("music", "music", ["builtin"], ["misc"], descriptions_alone=True),
@@ -63,13 +73,23 @@ TASKS = {
     "wikigold": Task("wikigold", "conll"),
     "conll03": Task("conll03", "conll"),
     "conll03-teams": Task("conll03", str(CONLL_WITH_TEAMS)),
+    "conll02-es": Task(
+        "conll02-es", "conll", MULTILINGUAL, OTHERS, language="es", parts=["train.gold"]
+    ),
+    "germeval14": Task("germeval14", "conll", ["builtin"], OTHERS, language="de", parts=["dev"]),
+    "uner-zh": Task("uner-zh", "conll", MULTILINGUAL, OTHERS, language="zh", parts=["train.gold"]),
 }
 
 
-def _gazetteer(dumps: list[Path]) -> Path:
+def _gazetteer(dumps: list[Path], language: str) -> Path:
     """One file, so that every extract's items find the slice's classes."""
     path = WORK / f"{'+'.join(dump.name.partition('.')[0] for dump in dumps)}.db"
-    return path if path.exists() or not dumps else bondner.build_gazetteer(path, dumps)
+    path = path if language == "en" else path.with_suffix(f".{language}.db")
+    return (
+        path
+        if path.exists() or not dumps
+        else bondner.build_gazetteer(path, dumps, language=language)
+    )
 
 
 def measure(name: str, data: Path, split: str) -> None:

@@ -60,6 +60,14 @@ class Bench:
         ]
         publish("quality.md", "labels", ["Set", "Sources", "Dev", "Test"], rows)
 
+    def languages(self) -> None:
+        rows = []
+        for name, task in ((n, task) for n, task in TASKS.items() if task.language != "en"):
+            found = self.labelled(name, "test", task.options(self.data))
+            scores = percentages(task.score(read_labels(self.file(name, "test")), found))
+            rows.append([name, " + ".join(task.sources), *scores.values()])
+        publish("quality.md", "languages", ["Set", "Sources", "F1", "Precision", "Recall"], rows)
+
     def ingredients(self) -> None:
         rows = []
         for name, options, change in self._without_each():
@@ -118,7 +126,9 @@ class Bench:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=["scores", "ingredients", "suggestions"])
+    parser.add_argument(
+        "tables", nargs="+", choices=["scores", "languages", "ingredients", "suggestions"]
+    )
     parser.add_argument("--data", type=Path, required=True)
     arguments = parser.parse_args()
     for table in arguments.tables:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,10 +49,11 @@ class Knowledge:
     ) -> None:
         check_language(language)
         specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
-        self.types = types_for(sources, types)
+        self.types = types_for(sources, types).in_language(language)
         self.cache: WikidataCache | None = None
         self.layers: list[Layer] = []
         self._language, self._options, self._scratch = language, options, scratch
+        self._dumps = [spec for spec in dict.fromkeys(specs) if spec.kind == "dump"]
         if examples := list(example_terms(self.types)):
             self.layers.append(self._listed(SourceSpec("terms", EXAMPLES), examples))
         for spec in dict.fromkeys([*own_term_lists(self.types), *specs]):
@@ -126,9 +128,8 @@ class Knowledge:
         if spec.kind == "terms":
             return [self._listed(spec, spec.terms(self.types, self._language))]
         if spec.kind == "dump":
-            path = self._built_once(spec)
-        else:
-            path = builtin_path() if spec.kind == "builtin" else Path(spec.location)
+            return [self._dump_layers[self._dumps.index(spec)]]
+        path = builtin_path(self._language) if spec.kind == "builtin" else Path(spec.location)
         with closing(Store(path)) as store:
             return usable_layers(store, self.types, self._language)
 
@@ -138,19 +139,26 @@ class Knowledge:
                 source = add_term_list(store, spec, terms)
             return Layer(store.path, source, (source.id,))
 
-    def _built_once(self, dump: SourceSpec) -> Path:
+    @cached_property
+    def _dump_layers(self) -> list[Layer]:
+        """Dumps go into one file, so that each one's items find the others' classes."""
+        with closing(Store(self._built_once(self._dumps))) as store:
+            return usable_layers(store, self.types, self._language)
+
+    def _built_once(self, dumps: list[SourceSpec]) -> Path:
         # Without extra properties, one build of the whole dump serves every type set.
         has_extras = self.types.properties - TypeSet().properties - {OCCUPATION}
         types = self.types if has_extras or self.types.wants_articles else None
         if types:
             types = TypeSet({n: k for n, k in types.types.items() if k.selects_items})
-        identity = repr((dump.fingerprint(), types, self._language, FORMAT_VERSION))
+        identity = repr(
+            (*(dump.fingerprint() for dump in dumps), types, self._language, FORMAT_VERSION)
+        )
         path = cache_folder() / f"dump-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.db"
-        if dump.location == STANDARD_INPUT:
+        locations = [dump.location for dump in dumps]
+        if STANDARD_INPUT in locations:
             path = self._scratch / "dump.db"
         if not path.exists():
-            log.info("Building a gazetteer from %s, once, in %s.", dump.name, path.parent)
-            build_gazetteer(
-                path, [dump.location], types, language=self._language, wikidata=self._options
-            )
+            log.info("Building a gazetteer from %s, once, in %s.", dumps[0].name, path.parent)
+            build_gazetteer(path, locations, types, language=self._language, wikidata=self._options)
         return path

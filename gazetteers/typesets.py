@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
@@ -18,12 +18,23 @@ from gazetteers.store.rows import BLOCK, INSTANCE_OF, MARKS, SCHOLARLY_ARTICLE, 
 DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))
 
+_PLACES = frozenset(("Q486972", "Q515", "Q6256"))  # Settlement, city, country.
 _PERSON_TYPES = ("per", "person")
 _USUAL_NAMES = {
     **dict.fromkeys((*_PERSON_TYPES, "people"), "PER"),
     **dict.fromkeys(("org", "organisation", "organization"), "ORG"),
     **dict.fromkeys(("loc", "location", "place"), "LOC"),
 }
+
+
+class Words(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a type adds to its keys of these names, for text in one language."""
+
+    heads: tuple[str, ...] = ()
+    first_words: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    block: tuple[str, ...] = ()
 
 
 class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -46,6 +57,7 @@ class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     teams: bool = False
     extends: str | None = None
     examples: tuple[str, ...] = ()
+    languages: dict[str, Words] = {}
 
     @property
     def selects_items(self) -> bool:
@@ -60,6 +72,10 @@ class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
         """Say whether anything but a description and examples finds its names."""
         words = self.terms or self.heads or self.first_words or self.titles or self.patterns
         return bool(self.selects_items or words or self.person or self.demonyms)
+
+    @property
+    def is_of_places(self) -> bool:
+        return not _PLACES.isdisjoint(self.instance_of)
 
     @property
     def classes(self) -> list[str]:
@@ -121,6 +137,15 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
     def wants_articles(self) -> bool:
         """Scholarly articles are a third of a dump, so a type must name their class."""
         return any(f"Q{SCHOLARLY_ARTICLE}" in kind.instance_of for kind in self.types.values())
+
+    def in_language(self, code: str) -> "TypeSet":
+        def own(kind: EntityType) -> EntityType:
+            words = kind.languages.get(code) or kind.languages.get(code.partition("-")[0], Words())
+            return replace(
+                kind, **{key: getattr(kind, key) + more for key, more in asdict(words).items()}
+            )
+
+        return replace(self, types={name: own(kind) for name, kind in self.types.items()})
 
     def own_name(self, name: str) -> str:
         """Spell a type as this set does, whatever its letter case."""

@@ -25,6 +25,7 @@ from kbmatch.revise.stand_ins import StandIns
 from kbmatch.steps import SENTENCE_STEPS, corpus_steps, run_steps, steps_over_predictions
 from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import language_of
+from kbmatch.text.mismatch import is_in_lower_case, warn_of_another_language
 from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
 from kbmatch.text.spool import Spool, TaggingPass, tag_folder
 
@@ -41,6 +42,7 @@ class LabelOptions:
     spacy_model: str | None = None
     undecided: Sequence[StrPath] = ()
     jobs: int | None = None
+    language_file: StrPath | None = None
 
 
 @dataclass
@@ -85,10 +87,11 @@ class Labeller:
                 options.sources, options.types, options.language, options.wikidata, scratch
             )
             opened.callback(self._knowledge.close)
+            self._language = language_of(options.language, options.language_file)
             labels = dict.fromkeys(span.label for sentence in gold for span in sentence.spans)
             self._knowledge.types = types = self._knowledge.types.including(labels)
             self._gold = [_under(types, sentence, number) for number, sentence in enumerate(gold)]
-            brief = Brief(types, self._knowledge.listed_types, options.language, self._gold)
+            brief = Brief(types, self._knowledge.listed_types, self._language, self._gold)
             self._adviser = opened.enter_context(adviser(brief)) if adviser else None
             self._opened = opened.pop_all()
         self.types = self._knowledge.types
@@ -112,12 +115,12 @@ class Labeller:
             plan = self._prepare(passages, spool, engine)
             sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
             stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
-            self._hint_at_case(sample)
+            self._give_hints(sample)
             with progress("Labelling", "words", spool.words) as advance:
                 for settled in run_steps(
                     spool, plan, engine, corpus_steps(plan, self._adviser, self._gold)
                 ):
-                    sentence = settled.labelled(plan.language, self.types.exhaustive)
+                    sentence = settled.labelled(plan.language.code, self.types.exhaustive)
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
                     yield stand_ins.added_to(sentence) if stand_ins else sentence
@@ -140,7 +143,7 @@ class Labeller:
                 unknown.update(
                     m.types[0] for m in settled.mentions if m.label not in self.types.types
                 )
-                yield settled.labelled(plan.language, None)
+                yield settled.labelled(plan.language.code, None)
         if unknown and any(layer.has_items for layer in plan.layers):
             log.warning(
                 "No Q-ids for %s: pass the --types that define them.", ", ".join(sorted(unknown))
@@ -159,7 +162,7 @@ class Labeller:
             language, model, with_phrases, tag_folder() if knowledge.cache else None
         )
         spool.fill(chain(self._gold, passages), tagging, engine)
-        finder = Finder(language_of(language), spool.usage)
+        finder = Finder(self._language, spool.usage)
         tallies = (
             questions.of_entities(chunk, unlisted)
             if is_tagged
@@ -172,7 +175,7 @@ class Labeller:
         keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
-            language=language,
+            language=self._language,
             types=self.types,
             layers=knowledge.layers,
             usage=spool.usage,
@@ -183,9 +186,9 @@ class Labeller:
             rules=RULES,
         )
 
-    def _hint_at_case(self, sample: list[Sentence]) -> None:
-        is_lower = sum(own.text.islower() for own in sample) > 0.8 * len(sample)
-        if is_lower and not self._adviser and not self._knowledge.scanned_layers:
+    def _give_hints(self, sample: list[Sentence]) -> None:
+        warn_of_another_language(sample, self._language)
+        if is_in_lower_case(sample) and not self._adviser and not self._knowledge.scanned_layers:
             log.warning(
                 "The text is in lower case, and these sources go mostly by capitals. "
                 'Pass --guesser auto or a term list, or give the types match = "anywhere".'
@@ -196,18 +199,22 @@ class Labeller:
         usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
         if (options.candidates or usual) == "shape":
             if (self._adviser or needs_phrases) and not options.candidates:
-                return self._model_for_phrases()
+                return self._model_if_any()
             return None
+        if not (options.spacy_model or options.candidates or self._language.is_english):
+            return self._model_if_any()
         name = options.spacy_model or usual_model(options.language)
         return find_model(name, offline=options.wikidata.offline)
 
-    def _model_for_phrases(self) -> str | None:
-        """Noun phrases are found by their tags, but can do without."""
+    def _model_if_any(self) -> str | None:
         try:
             offline = self._options.wikidata.offline
             return find_model(usual_model(self._options.language), offline=offline)
-        except BondnerError:
-            log.warning("There is no spaCy tagger for this language; going by shape alone.")
+        except BondnerError as error:
+            log.warning(
+                "Going by shape and the sources alone, with no tagger: %s",
+                str(error).partition(". Run")[0],
+            )
             return None
 
     def _has_names_for_candidates(self) -> bool:

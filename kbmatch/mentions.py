@@ -17,6 +17,7 @@ class Step(Enum):
     USER = "user"
     GAZETTEER = "gazetteer"
     RULE = "rule"
+    RECOGNISER = "spaCy"
     DOCUMENT = "document"
     GUESSER = "guesser"
     TAGGER = "tagger"
@@ -63,6 +64,7 @@ class Reason(Enum):
     SAME_NAME = "same name nearby"
     SHORT_FORM = "first word of a full name"
 
+    RECOGNISED = "spaCy's recogniser"
     PREDICTED = "predicted"
 
     GUESSED = "guessed"

@@ -24,10 +24,13 @@ CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
 # These see one sentence at a time, and run on every core.
 SENTENCE_STEPS: tuple[SentenceStep, ...] = (
     Matcher.look_up_names,
+    Matcher.look_up_lemmas,
     Matcher.correct_borders,
     Matcher.tag_doubtful_terms,
     Matcher.match_patterns,
     Matcher.apply_rules,  # Listed in kbmatch/resolve/rules.
+    Matcher.weigh_recogniser,
+    Matcher.take_in_heads,
     Matcher.apply_blocks,
     Matcher.note_gaps_in_cache,
     Matcher.mark_listed_doubts,

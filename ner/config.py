@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
+from corpora.runtime import log
 from ner.settings import Consistency as Consistency
 from ner.settings import Optimiser as Optimiser
 from ner.settings import Robust as Robust
@@ -17,6 +19,8 @@ from ner.settings import StageTwo as StageTwo
 
 if TYPE_CHECKING:
     from ner.methods import Method
+
+_MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 
 
 class TrainingConfig(Settings, frozen=True):
@@ -42,6 +46,14 @@ class TrainingConfig(Settings, frozen=True):
         if self.frozen_share is None:
             return self.method_class.frozen_share if self.pretrained else 0.0
         return self.frozen_share
+
+    def for_language(self, language: str | None) -> "TrainingConfig":
+        """An empty `encoder` follows from the language."""
+        usual = TrainingConfig().encoder
+        is_english = (language or "en").partition("-")[0] == "en"
+        if self.encoder == usual and not is_english:
+            log.warning("%s knows only English; %s would do better.", usual, _MULTILINGUAL)
+        return replace(self, encoder=self.encoder or (usual if is_english else _MULTILINGUAL))
 
     def checked(self) -> "TrainingConfig":
         """Hold settings made in Python to the limits that those in a file meet."""

@@ -39,7 +39,10 @@ def doctor(
         ("packages", _packages),
         ("cache folder", _cache),
         ("spaCy's model", partial(_spacy, language)),
-        ("encoder", partial(_encoder, encoder or TrainingConfig().encoder)),
+        (
+            "encoder",
+            partial(_encoder, TrainingConfig(encoder=encoder or "").for_language(language).encoder),
+        ),
         ("device", partial(_device, device)),
     ]
     if wikidata:

@@ -51,7 +51,12 @@ def sources_of(options: LabelOptions) -> list[SourceSpec]:
 
 def knowledge_files(options: LabelOptions) -> list[StrPath]:
     type_file = (options.types and options.types.path) or ""
-    return [options.wikidata.cache_path, type_file, *(s.location for s in sources_of(options))]
+    return [
+        options.wikidata.cache_path,
+        type_file,
+        options.language_file or "",
+        *(s.location for s in sources_of(options)),
+    ]
 
 
 def _log_summary(summary: Summary, used_cache: bool) -> None:

@@ -46,7 +46,8 @@ def run(
     """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder."""
     options, folder = options or LabelOptions(), Path(output)
     corpus, dev, gold = path_list(corpus), path_list(dev or []), path_list(gold or [])
-    config = _told_of_types(config or TrainingConfig(), options)
+    config = _told_of_types(config or TrainingConfig(encoder=""), options)
+    config = config if config.encoder else config.for_language(options.language)
     files, dev_files = corpus_files(corpus), corpus_files(dev)
     if folder.exists() and not folder.is_dir():
         raise BondnerError(f"{folder} is a file; a run needs a folder")

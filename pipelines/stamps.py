@@ -22,7 +22,7 @@ Stamp = Literal["labels", "cache", "training", "model"]
 
 # Settings that format 1 lacked count only once they are set, so its runs stay up to date.
 _UNSET_NEW_FIELDS = re.compile(
-    r", (examples=\(\)|skip_unreadable=False"
+    r", (examples=\(\)|languages=\{\}|skip_unreadable=False"
     r"|(gold_steps|layers|token_column|tag_column|tag_names|max_requests|language_file)=None)"
 )
 
@@ -65,6 +65,7 @@ def labelling_fingerprint(
         undecided=(),
     )
     guesser = dataclasses.replace(guesser, device="auto")
+    gold = [*gold, *filter(None, [options.language_file])]
     added = [fingerprint(gold, guesser)] if gold or guesser != GuesserOptions() else []
     return fingerprint(files, settings, reading, *added)
 

@@ -132,7 +132,12 @@ def _gather(
                 is_confident = (span.score or 0) >= _CONFIDENT
                 _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
         for span in labelled.spans:
-            if span.source not in (Step.RULE.value, Step.DOCUMENT.value, Step.GUESSER.value):
+            if span.source not in (
+                Step.RULE.value,
+                Step.RECOGNISER.value,
+                Step.DOCUMENT.value,
+                Step.GUESSER.value,
+            ):
                 evidence = _note(known, labelled, span)
                 evidence.votes[BLOCK] += not _overlaps(span, tagged)
                 evidence.types.add(span.label)

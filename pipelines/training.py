@@ -34,7 +34,7 @@ def train(
 
     For `robust`, doubtful words of plain BIO labels are marked first.
     """
-    config = config or TrainingConfig()
+    config = config or TrainingConfig(encoder="")
     labels, dev, gold = path_list(labels), path_list(dev or []), path_list(gold or [])
     if not labels and not gold:
         raise BondnerError("name a label file, or --gold")

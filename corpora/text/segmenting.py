@@ -9,9 +9,11 @@ from corpora.text.tokens import Bounds, token_bounds
 PIECE_CHARACTERS = 20_000
 CHUNK_CHARACTERS = 60_000
 MAX_SENTENCE_TOKENS = 1_000
-STOPS = ".!?。"
+_UNSPACED_STOPS = "。！？｡"
+STOPS = f".!?{_UNSPACED_STOPS}।॥؟۔։።။។"
+_CLOSERS = ")]”’」』）》"
 
-_BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|\n\n"), re.compile(r"\s"))
+_BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|[。！？।؟]|\n\n"), re.compile(r"\s"))
 
 
 def pieces(document: Document) -> Iterator[Document]:
@@ -50,12 +52,20 @@ def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sent
     for index, (start, end) in enumerate(bounds):
         if index > first and (ended or has_lines or index - first >= MAX_SENTENCE_TOKENS):
             gap = text[bounds[index - 1][1] : start]
-            opens = ended and gap and not text[start].islower() and text[start] not in ".!?)]”’"
+            is_parted = (
+                gap or text[max(0, start - 3) : start].rstrip(_CLOSERS)[-1:] in _UNSPACED_STOPS
+            )
+            opens = (
+                ended
+                and is_parted
+                and not text[start].islower()
+                and text[start] not in STOPS + _CLOSERS
+            )
             if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
                 yield _sentence_at(document, bounds[first:index])
                 first, ended = index, False
         token = text[start:end]
-        ended = not token.strip(STOPS) or (ended and token in "\"')]”’")
+        ended = not token.strip(STOPS) or (ended and token in f"\"'{_CLOSERS}")
     if bounds:
         yield _sentence_at(document, bounds[first:])
 

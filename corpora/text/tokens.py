@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from corpora.text.scripts import UNSPACED
+
 if TYPE_CHECKING:
     from regex import Pattern
 
@@ -22,7 +24,6 @@ class _Habits:
     elisions: str = ""
     """Cut from the word after, as in "l'Europe"."""
     joins_hyphens: bool = False
-    single_characters: str = ""
 
 
 _ABBREVIATIONS = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Corp|Co|Ltd|Bros|vs|Ph\\.D"
@@ -39,7 +40,8 @@ _HABITS = {
     "fr": _Habits("MM|Mme|Mlle", elisions="[cdjlmnst]|qu|jusqu|lorsqu|puisqu", joins_hyphens=True),
     "it": _Habits("Sig|Dott", elisions="[cdl]|un|all|dall|dell|nell|sull|quest|quell"),
     "ca": _Habits("Sra|Dra", elisions="[dlmnst]"),
-    "zh": _Habits(single_characters=r"\p{Han}"),
+    "pt": _Habits("Sra|Dra", joins_hyphens=True),
+    "ru": _Habits("г|гг|ул|им|др|тыс|млн", joins_hyphens=True),
 }
 
 
@@ -57,7 +59,7 @@ def _pattern(language: str) -> "Pattern[str]":
     import regex
 
     habits = _HABITS.get(language, _Habits())
-    letter = rf"[\w\u00ad--[\ufeff{habits.single_characters}]]"
+    letter = rf"[\w\u00ad--[\ufeff{UNSPACED}]]"
     ending = rf"(?i:{habits.endings or '(?!)'})(?!\w)"
     letters = rf"{letter}(?:(?![nN]['’]){letter}|(?!{ending})[nN])*+"
     inner_marks = (

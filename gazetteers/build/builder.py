@@ -56,6 +56,13 @@ def build_gazetteer(
             for step, spec in enumerate(specs):
                 if not work_file.is_done(step):
                     filler.add(step, spec)
+            # One dump may bring only the classes for another's items.
+            dumps = [spec.name for spec in specs if spec.kind == "dump"]
+            if dumps and not work_file.has_items():
+                raise BondnerError(
+                    f"{dumps[0]} gives no name in the language {language}. "
+                    "Is it a dump of Wikidata's items?"
+                )
         log.info("Sorting the names.")
         write_sorted_copy(work, partial, types)
     work_file.delete()
@@ -85,7 +92,7 @@ class _Filler:
         elif spec.kind == "wikidata":
             self._add_wikidata(step)
         else:
-            path = builtin_path() if spec.kind == "builtin" else Path(spec.location)
+            path = builtin_path(self._language) if spec.kind == "builtin" else Path(spec.location)
             with closing(Store(path)) as other:
                 layers = usable_layers(other, self._types, self._language)
                 self._work_file.add_store(step, other, [layer.source for layer in layers])

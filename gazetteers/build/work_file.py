@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from corpora import BondnerError
 from corpora.io import display_name, read_blocks
 from corpora.runtime import batched, log, progress
 from gazetteers.sources.dumps.reading import BLOCK_BYTES, Position, read_dump
@@ -52,6 +51,9 @@ class WorkFile:
     def is_done(self, step: int) -> bool:
         return self.store.meta(f"done {step}") is not None
 
+    def has_items(self) -> bool:
+        return any(self.store.query(f"SELECT 1 FROM {RAW}names WHERE item > 0 LIMIT 1"))
+
     def add_terms(self, step: int, spec: SourceSpec, terms: Iterable[Term]) -> None:
         with self.store.transaction():
             add_term_list(self.store, spec, terms, RAW)
@@ -80,11 +82,6 @@ class WorkFile:
                     store.set_meta(key, json.dumps([source_id, *astuple(position)]))
                 advance(position.lines - last.lines)
                 last = position
-        if not any(store.query(f"SELECT 1 FROM {RAW}names WHERE source = ? LIMIT 1", source_id)):
-            raise BondnerError(
-                f"{display_name(path)} gives no name in the language {self._language}. "
-                "Is it a dump of Wikidata's items?"
-            )
         with store.transaction():
             store.set_meta(f"done {step}", "")
 

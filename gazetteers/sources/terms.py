@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from corpora.io import StrPath, display_name
 from corpora.runtime import input_error
+from corpora.text import closed_up
 from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, tidy
 
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f]")
@@ -24,7 +25,7 @@ def term(path: StrPath, line: int | None, text: str, type_name: str, own_id: str
     if len(text) > MAX_NAME_CHARACTERS:
         cause = f"the term is longer than the limit of {MAX_NAME_CHARACTERS:,} characters"
         raise input_error(display_name(path), line, cause)
-    text = _CONTROL.sub(" ", text)
+    text = closed_up(_CONTROL.sub(" ", text))
     return Term(name_key(text), tidy(text), type_name, qid_in(own_id) or own_id.strip())
 
 

@@ -6,9 +6,11 @@ from enum import IntEnum
 from itertools import compress, count
 
 from corpora import Sentence
+from corpora.text import closed_up, is_unspaced
 from gazetteers.store import tidy
+from kbmatch.text.frequency import zipf
 from kbmatch.text.language import PARTICLES, Language
-from kbmatch.text.tagging import PROPER, UNTAGGED
+from kbmatch.text.tagging import NOUN, PROPER, UNTAGGED, Analysis
 from kbmatch.text.usage import Usage, opens
 
 Extent = tuple[int, int]
@@ -16,6 +18,7 @@ Extent = tuple[int, int]
 MAX_NAME_TOKENS = 10
 _MAX_LINKS = 2
 _NUMBERS_APART = 4
+_ORDINARY_ZIPF = 4.3
 _MAX_SHOUTED_TOKENS = 4
 _ENDINGS = frozenset(("!", "'s", "'"))
 
@@ -37,6 +40,7 @@ class Line:
     pos: str
     words: list[str]
     looks: list[Look]
+    analysis: Analysis
 
     def is_name(self, index: int) -> bool:
         return self.looks[index] is Look.NAME
@@ -46,7 +50,13 @@ class Line:
         if end - start == 1 and (token := sentence.tokens[start]).isalpha() and token.isascii():
             return token
         stop = sentence.starts[end - 1] + len(sentence.tokens[end - 1])
-        return tidy(sentence.text[sentence.starts[start] : stop])
+        return closed_up(tidy(sentence.text[sentence.starts[start] : stop]))
+
+    def uninflected(self, start: int, end: int) -> str | None:
+        """Give a name with its words' lemmas, if any differs."""
+        lemmas = {index: own for index, own in self.analysis.lemmas if start <= index < end}
+        words = (lemmas.get(index, self.sentence.tokens[index]) for index in range(start, end))
+        return tidy(" ".join(words)) if lemmas else None
 
 
 class Finder:
@@ -56,8 +66,8 @@ class Finder:
         self._links = language.connectors | PARTICLES | _ENDINGS
         self._joiners = language.joiners | PARTICLES
 
-    def read(self, sentence: Sentence, pos: str) -> Line:
-        tokens = sentence.tokens
+    def read(self, sentence: Sentence, analysis: Analysis) -> Line:
+        tokens, pos = sentence.tokens, analysis.pos
         forms = tokens if sentence.text.isascii() else [tidy(token) for token in tokens]
         words = [form.lower().removesuffix(".") or form for form in forms]
         uncased = sentence.text.islower()
@@ -67,7 +77,7 @@ class Finder:
             else self._look(sentence, index, words[index], pos[index])
             for index, token in enumerate(tokens)
         ]
-        return Line(sentence, pos, words, looks)
+        return Line(sentence, pos, words, looks, analysis)
 
     def is_common(self, word: str) -> bool:
         """Say whether the corpus shows this to be an ordinary word, at least at times."""
@@ -77,6 +87,9 @@ class Finder:
     def is_usually_lower(self, word: str) -> bool:
         lower, capital = self._usage.counts(word)
         return lower > capital
+
+    def is_frequent(self, word: str) -> bool:
+        return zipf(word, self.language.code) > _ORDINARY_ZIPF
 
     def is_ever_lower(self, word: str) -> bool:
         return self._usage.counts(word)[0] > 0
@@ -88,6 +101,7 @@ class Finder:
     def spans(self, line: Line) -> Iterator[Extent]:
         """Give every short span of name-like words, with a few small words between them."""
         looks, words = line.looks, line.words
+        yield from (name[:2] for name in line.analysis.names)
         for start in compress(count(), looks):
             is_named, capitals, links = False, 0, 0
             for index in range(start, min(len(looks), start + MAX_NAME_TOKENS)):
@@ -111,7 +125,7 @@ class Finder:
             return True
         if words[end - 1] in language.calendar and words[end - 2] in language.connectors:
             return False
-        if all(token.upper() == token for token in line.sentence.tokens[start:end]):
+        if "".join(line.sentence.tokens[start:end]).isupper():
             has_small_edge = not language.connectors.isdisjoint((words[start], words[end - 1]))
             if has_small_edge or end - start > _MAX_SHOUTED_TOKENS:
                 return False
@@ -146,12 +160,18 @@ class Finder:
         if token.lower() == token:
             if token.isdigit():
                 return Look.PART
-            # Scripts without capitals have only the tagger to go by.
-            return Look.NAME if pos == PROPER and token.isalpha() else Look.PLAIN
+            return self._look_in_caseless_script(word, pos) if token[0].isalpha() else Look.PLAIN
         if word[0] in "@#" or "://" in word:
             return Look.PLAIN
         if word in self.language.calendar or word[0].isdigit():
             return Look.PART
+        if self.language.capitalises_nouns and token.istitle() and pos != PROPER:
+            is_open = pos == UNTAGGED and word not in self.language.function_words
+            return (
+                Look.POSSIBLE
+                if is_open or (pos == NOUN and not self.is_frequent(word))
+                else Look.PART
+            )
         shouted = token.isupper() and any(
             near.isupper() and len(near) > 3 and "." not in near
             for near in sentence.tokens[max(0, index - 1) : index + 2]
@@ -163,6 +183,13 @@ class Finder:
             is_name = pos == PROPER and word not in self.language.articles and len(word) > 1
             return Look.NAME if is_acronym_or_initial or is_name else Look.PART
         return Look.NAME
+
+    def _look_in_caseless_script(self, word: str, pos: str) -> Look:
+        """Only the tagger or a source can say that this is a name."""
+        if pos == PROPER:
+            return Look.NAME
+        is_small = word in self.language.function_words and not is_unspaced(word)
+        return Look.PART if is_small or pos not in (NOUN, UNTAGGED) else Look.POSSIBLE
 
     def _look_without_case(self, sentence: Sentence, index: int, word: str, pos: str) -> Look:
         """Judge a word that opens a sentence or stands in a headline."""

@@ -13,8 +13,9 @@ _MOST_TERM_TOKENS = 5
 
 
 def of_candidates(chunk: Tagged, finder: Finder, with_phrases: bool) -> Counter[str]:
-    lines = list(map(finder.read, chunk.sentences, chunk.pos))
-    names = _counted((line.name(*at) for line in lines for at in finder.spans(line)), spellings)
+    lines = list(map(finder.read, chunk.sentences, chunk.analyses))
+    forms = ((line.name(*at), line.uninflected(*at)) for line in lines for at in finder.spans(line))
+    names = _counted((name for own in forms for name in own if name), spellings)
     phrases = (
         phrase for line in (lines if with_phrases else ()) for phrase in _phrases(line, finder)
     )

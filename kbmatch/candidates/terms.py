@@ -6,6 +6,7 @@ from itertools import compress, count
 
 from flashtext import KeywordProcessor
 
+from corpora.text import units
 from gazetteers.store import pieces
 from kbmatch.candidates.names import Extent
 
@@ -24,7 +25,7 @@ class TermScanner:
         self._processor = KeywordProcessor(case_sensitive=True)
         self._longest = 0
         for key in keys:
-            term = [self._codes.setdefault(p, f"{len(self._codes):x}") for p in key.split(" ")]
+            term = [self._codes.setdefault(p, f"{len(self._codes):x}") for p in units(key)]
             self._first_codes.add(term[0])
             self._longest = max(self._longest, len(term))
             self._processor.add_keyword(" ".join(term))
@@ -47,7 +48,9 @@ class TermScanner:
                     yield starts[first], ends[end]
 
     def _encode_token(self, token: str) -> list[str]:
-        return [self._codes.get(piece, _NO_TERM_HAS_IT) for piece in pieces(token)]
+        return [
+            self._codes.get(piece, _NO_TERM_HAS_IT) for own in pieces(token) for piece in units(own)
+        ]
 
 
 def _token_edges(

@@ -15,7 +15,6 @@ from kbmatch.guess.terms import noun_phrases
 from kbmatch.guess.verdicts import guessed, without_overlaps
 from kbmatch.mentions import Mention, Outcome, Reason, Settled, Step
 from kbmatch.revise.advice import Brief
-from kbmatch.text.language import language_of
 
 Extract = Callable[[Sequence[str]], dict[str, list[tuple[str, str]]]]
 """Gives the texts and types of the entities, for each sentence that got an answer."""
@@ -29,7 +28,7 @@ class Extractor:
 
     def __init__(self, extract: Extract, brief: Brief, budget: int) -> None:
         self._extract, self._budget = extract, budget
-        self._language = language_of(brief.language)
+        self._language = brief.language
         self._answers: dict[str, list[Found]] = {}
         self._votes = defaultdict[tuple[str, bool], Counter[str | None]](Counter)
         self._scanner = TermScanner(())

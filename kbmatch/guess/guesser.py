@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain, islice
+from statistics import fmean
 
 from corpora.runtime import log
 from kbmatch.guess import beliefs
@@ -16,7 +17,6 @@ from kbmatch.guess.terms import noun_phrases, word_runs
 from kbmatch.guess.verdicts import Verdicts, without_overlaps
 from kbmatch.mentions import Mention, Settled
 from kbmatch.revise.advice import Brief
-from kbmatch.text.language import language_of
 from kbmatch.text.spacy_model import model_at_hand
 from kbmatch.text.tagging import NameSpotter
 
@@ -25,26 +25,33 @@ _SHARE_FOR_BORDERS = 0.25
 _WORD_RUNS_A_QUESTION = 2
 _SENTENCES_FOR_CUES = 20_000
 _UNCASED_SHARE = 0.8
+_PLENTY = 1_000
 
 
 class Guesser:
     """Asks once about each of the commonest phrases, and `budget` times in all."""
 
-    def __init__(self, models: Models, brief: Brief, budget: int) -> None:
+    def __init__(self, models: Models, brief: Brief, budget: int, may_rest: bool = False) -> None:
+        self._may_rest, self._rests = may_rest, False
         self._models, self._brief, self._budget = models, brief, budget
-        self._language = language_of(brief.language)
+        self._language = brief.language
         people = (name for name, kind in brief.types.types.items() if kind.person)
         self._joiner = Joiner(self._language, people)
         self._cues: list[Cue] = []
         self._verdicts = Verdicts({}, [], brief.types)
 
     def study(self, batches: Iterable[list[Settled]]) -> None:
+        self._rests = self._may_rest and self._labels_suffice(chain.from_iterable(batches))
+        if self._rests:
+            log.info("The sources label enough of every type, so nothing is guessed.")
+            return
         models, language, types = self._models, self._language, self._brief.types
         self._cues = cues = self._cues_for(
             islice(chain.from_iterable(batches), _SENTENCES_FOR_CUES)
         )
         spotter = NameSpotter(model_at_hand(language.code))
-        most = int(_SHARE_FOR_BORDERS * self._budget)
+        # The question about borders is put in English, and weighed for it.
+        most = int(_SHARE_FOR_BORDERS * self._budget) if language.is_english else 0
         links = self._joiner.study(chain.from_iterable(batches), models, spotter, most)
         survey = Survey(chain.from_iterable(batches), self._candidates, types, language)
         phrases = survey.phrases(self._budget - links)
@@ -60,8 +67,19 @@ class Guesser:
         self._verdicts = Verdicts(found, cues, types)
 
     def propose(self, batch: list[Settled]) -> list[list[Mention]]:
+        if self._rests:
+            return [[] for _ in batch]
         options = (self._verdicts.of(settled, self._candidates(settled)) for settled in batch)
         return [without_overlaps(own, s.mentions) for own, s in zip(options, batch, strict=True)]
+
+    def _labels_suffice(self, corpus: Iterable[Settled]) -> bool:
+        """Under exhaustive types, a tagger with plenty of labels types unknown names better."""
+        types = self._brief.types
+        if not types.exhaustive:
+            return False
+        counts = Counter(mention.label for settled in corpus for mention in settled.mentions)
+        own = [counts[name] for name in types.types]
+        return fmean(own) >= _PLENTY and min(own) >= _PLENTY / 10
 
     def _cues_for(self, sample: Iterable[Settled]) -> list[Cue]:
         known, casing = defaultdict[str, Counter[str]](Counter), Counter[bool]()

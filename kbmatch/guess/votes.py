@@ -5,7 +5,7 @@ from kbmatch.mentions import Mention, Outcome, Step
 
 BY_THE_USER = (Step.GOLD, Step.USER)
 LISTED = 12.0
-_WEIGHTS = {Step.GAZETTEER: 5.0, Step.RULE: 3.0, Step.DOCUMENT: 3.0}
+_WEIGHTS = {Step.GAZETTEER: 5.0, Step.RULE: 3.0, Step.RECOGNISER: 3.0, Step.DOCUMENT: 3.0}
 _ANYWHERE = 2.5
 """Such types bring every alias that is also an ordinary word or a code."""
 _UNWANTED = 2.0

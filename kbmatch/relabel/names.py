@@ -40,7 +40,9 @@ def mark_doubts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         tagging = TaggingPass(language, model_at_hand(language), with_phrases=False)
         spool.fill(chain(head, rest), tagging, Processes(1))
         finder = Finder(language_of(language), spool.usage)
-        lines = (line for chunk in spool for line in map(finder.read, chunk.sentences, chunk.pos))
+        lines = (
+            line for chunk in spool for line in map(finder.read, chunk.sentences, chunk.analyses)
+        )
         if not of_names:
             yield from map(TermDoubts(head, finder.language).mark, lines)
             return

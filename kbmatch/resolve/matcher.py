@@ -15,13 +15,15 @@ from kbmatch.candidates.names import Extent, Finder, Line, Look
 from kbmatch.candidates.patterns import PatternScanner
 from kbmatch.candidates.terms import TermScanner
 from kbmatch.mentions import Mention, Outcome, Reason, Settled, Step
+from kbmatch.resolve.recogniser import Recogniser
+from kbmatch.resolve.rules.heads import with_heads_that_follow
 from kbmatch.resolve.rules.ordinary import may_be_ordinary
 from kbmatch.resolve.scene import Clues, Rule, Scene, known_in
 from kbmatch.resolve.senses import NOTHING, Decider, Meaning, Query, Verdict
 from kbmatch.resolve.spans import settle
-from kbmatch.text.language import language_of
+from kbmatch.text.language import Language
 from kbmatch.text.spool import Tagged
-from kbmatch.text.tagging import PosTagger
+from kbmatch.text.tagging import Analysis, PosTagger
 from kbmatch.text.usage import Usage
 
 
@@ -41,7 +43,7 @@ SentenceStep = Callable[["Matcher", list[Draft]], None]
 class MatchingPass:
     """All that a worker needs to make its `Matcher`."""
 
-    language: str
+    language: Language
     types: TypeSet
     layers: list[Layer]
     usage: Usage
@@ -56,7 +58,7 @@ class MatchingPass:
         return Matcher(self)
 
     def finder(self) -> Finder:
-        return Finder(language_of(self.language), self.usage)
+        return Finder(self.language, self.usage)
 
 
 class Matcher:
@@ -64,13 +66,14 @@ class Matcher:
         self.decider = Decider([Lexicon(layer, plan.types) for layer in plan.layers], plan.types)
         self._plan = plan
         self._finder = plan.finder()
+        self._recogniser = Recogniser(plan.types, self._finder)
         self._clues = Clues(plan.types)
         self._terms = TermScanner(plan.anywhere_keys)
         self._undecided = TermScanner(plan.undecided_keys)
         self._patterns = PatternScanner(plan.types)
 
     def __call__(self, chunk: Tagged) -> list[Settled]:
-        drafts = [Draft(line) for line in map(self._read, chunk.sentences, chunk.pos)]
+        drafts = [Draft(line) for line in map(self._read, chunk.sentences, chunk.analyses)]
         for step in self._plan.steps:
             step(self, drafts)
         return [Settled(draft.line.sentence, draft.line.pos, draft.mentions) for draft in drafts]
@@ -81,6 +84,19 @@ class Matcher:
         meanings = self.decider.look_up({query for own in queries for query in own.values()})
         for draft, own in zip(drafts, queries, strict=True):
             draft.meanings = {extent: meanings[query] for extent, query in own.items()}
+
+    def look_up_lemmas(self, drafts: list[Draft]) -> None:
+        """An inflected name that no source knows means what its lemma does."""
+        unknown = [
+            (draft, at, Query(lemma, at_candidate=True))
+            for draft in drafts
+            for at in (draft.meanings if draft.line.analysis.lemmas else ())
+            if draft.meanings[at].verdict is None and (lemma := draft.line.uninflected(*at))
+        ]
+        meanings = self.decider.look_up({query for *_, query in unknown})
+        for draft, at, query in unknown:
+            if meanings[query].verdict:
+                draft.meanings[at] = meanings[query]
 
     def correct_borders(self, drafts: list[Draft]) -> None:
         """Where the user cut a term out of a longer phrase, it stands alone there."""
@@ -125,6 +141,16 @@ class Matcher:
             scene = Scene(draft.line, draft.meanings, self._finder, self._clues, self._plan.rules)
             draft.mentions = settle(scene)
 
+    def weigh_recogniser(self, drafts: list[Draft]) -> None:
+        for draft in drafts:
+            if draft.line.analysis.names:
+                draft.mentions = self._recogniser.revised(draft.line, draft.mentions)
+
+    def take_in_heads(self, drafts: list[Draft]) -> None:
+        for draft in drafts:
+            if not draft.line.sentence.text.isascii():
+                draft.mentions = with_heads_that_follow(draft.line, draft.mentions, self._clues)
+
     def apply_blocks(self, drafts: list[Draft]) -> None:
         """No rule gives a name a type that the user blocked for it."""
         for draft in drafts:
@@ -157,10 +183,10 @@ class Matcher:
     def _spare_tagger(self) -> PosTagger:
         return PosTagger(self._plan.spare_model)
 
-    def _read(self, sentence: Sentence, pos: str) -> Line:
-        line = self._finder.read(sentence, pos)
+    def _read(self, sentence: Sentence, analysis: Analysis) -> Line:
+        line = self._finder.read(sentence, analysis)
         if self._plan.spare_model and self._needs_tags(line):
-            return self._finder.read(sentence, *self._spare_tagger.tag([sentence.tokens]))
+            return self._finder.read(sentence, *self._spare_tagger.analyse([sentence.tokens]))
         return line
 
     def _needs_tags(self, line: Line) -> bool:

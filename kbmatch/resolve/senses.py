@@ -19,7 +19,7 @@ _KIND_WEIGHTS = {NameKind.ALIAS: 0.25, NameKind.DEMONYM: 4.0}
 _OTHER_SPELLING = 0.25
 _ACRONYM_LETTERS = 5
 _SHORT_LETTERS = 3
-_WELL_KNOWN = 10
+_WELL_KNOWN, _FAMOUS = 10, 60
 _CROWD = 10
 _FAR_OLDER = 1_000
 _MAX_REMEMBERED = 50_000
@@ -47,7 +47,15 @@ class Verdict:
     is_demonym: bool = False
     is_alias: bool = False
     is_country: bool = False
-    is_obscure: bool = False
+    sitelinks: int = 0
+
+    @property
+    def is_obscure(self) -> bool:
+        return self.sitelinks < _WELL_KNOWN
+
+    @property
+    def is_famous(self) -> bool:
+        return self.sitelinks >= _FAMOUS
 
     def at(self, start: int, end: int) -> Mention:
         is_final = self.reason is Reason.BLOCKED or self.is_demonym or self.is_common_noun
@@ -155,7 +163,7 @@ class Decider:
                 is_demonym=top.kind is NameKind.DEMONYM,
                 is_alias=top.kind is NameKind.ALIAS,
                 is_country=any(sense.is_country for sense in close),
-                is_obscure=top.sitelinks < _WELL_KNOWN,
+                sitelinks=max(sense.sitelinks for sense in senses if sense.type == types[0]),
             )
         if all(sense.role is Role.THING for sense in close) and not types:
             reason = Reason.OUTRANKED if any(sense.type for sense in senses) else Reason.UNWANTED

@@ -9,6 +9,7 @@ from corpora import Sentence
 from corpora.runtime import DiskQueue, batched
 from gazetteers import TypeSet
 from kbmatch.mentions import Mention, Settled
+from kbmatch.text.language import Language
 
 _SENTENCES_A_BATCH = 512
 
@@ -22,7 +23,7 @@ class Brief:
 
     types: TypeSet
     listed: frozenset[str]
-    language: str
+    language: Language
     gold: Sequence[Sentence] = ()
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from corpora.runtime import batched
+from corpora.text import closed_up
 from gazetteers import TypeSet
 from gazetteers.lookup import Lexicon, Role, Sense
 from gazetteers.store import Layer, NameKind, name_key, tidy
@@ -20,7 +21,6 @@ _SENTENCES_AT_ONCE = 200
 _MOST_REMEMBERED = 100_000
 _COUNTRY_WEIGHT = 4
 _FAMOUS = 50
-_PLACES = frozenset(("Q486972", "Q515", "Q6256"))  # Settlement, city, country.
 _SCORE = re.compile(r"\d{1,3}([-–:]\d{1,3})*")
 _NEARBY_SENTENCES = 12
 
@@ -29,7 +29,7 @@ class Linker:
     def __init__(self, layers: Sequence[Layer], types: TypeSet) -> None:
         self._decider = Decider([Lexicon(layer, types) for layer in layers], types)
         self._people = {name for name, kind in types.types.items() if kind.person}
-        self._places = {n for n, kind in types.types.items() if _PLACES & {*kind.instance_of}}
+        self._places = {n for n, kind in types.types.items() if kind.is_of_places}
         self._senses: dict[str, list[Sense]] = {}
 
     def apply(self, settled: Iterable[Settled]) -> Iterator[Settled]:
@@ -54,6 +54,8 @@ class Linker:
         if not (label := mention.label) or _is_given(mention):
             return mention
         name, is_person = _name(settled, mention), label in self._people
+        if not self._senses[name]:
+            return mention  # It was found by its lemma, if it has an item.
         fitting = self._people if is_person else {label}
         senses = [sense for sense in self._senses[name] if sense.type in fitting and sense.item > 0]
         if mention.length == 1:
@@ -119,7 +121,7 @@ class Linker:
 
 
 def _name(settled: Settled, mention: Mention) -> str:
-    return tidy(settled.sentence.text_of(mention))
+    return closed_up(tidy(settled.sentence.text_of(mention)))
 
 
 def _is_given(mention: Mention) -> bool:

@@ -9,12 +9,17 @@ def zipf(word: str, language: str) -> float:
     return math.log10(_frequencies(language.partition("-")[0]).get(word, 1e-9)) + 9
 
 
+def languages() -> list[str]:
+    import wordfreq
+
+    return list(wordfreq.available_languages("small"))
+
+
 @cache
 def _frequencies(language: str) -> dict[str, float]:
     import wordfreq
 
-    has_list = language in wordfreq.available_languages("small")
-    return wordfreq.get_frequency_dict(language, "small") if has_list else {}
+    return wordfreq.get_frequency_dict(language, "small") if language in languages() else {}
 
 
 def is_frequent(word: str, language: str) -> bool:

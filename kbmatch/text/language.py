@@ -1,20 +1,28 @@
-"""A language's small words, from `languages/`."""
+"""A language's small words: from packages, then `languages/`, then the user's own file."""
 
-import tomllib
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from corpora.io import StrPath, TomlFile
+
 # Parts of names in any language: "Ursula von der Leyen", "Marks & Spencer".
 PARTICLES = frozenset(
     ("&", "-", "de", "del", "della", "der", "den", "da", "di", "do", "dos", "du", "la", "le")
-) | frozenset(("van", "von", "al", "el", "bin", "ibn"))
+) | frozenset(("van", "von", "al", "el", "bin", "ibn", "·", "・"))
 
 
 class Language(Struct, frozen=True, forbid_unknown_fields=True):
-    code: str
+    """The keys of a language file; `languages/en.toml` explains them."""
+
+    code: str = ""
+    capitalises_nouns: bool = False
     connectors: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
@@ -29,16 +37,59 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     in_titles: frozenset[str] = frozenset()
     rivals: tuple[str, ...] = ()
     background: tuple[str, ...] = ()
-    prompts: dict[str, str] = msgspec.field(
-        default_factory=lambda: {"kind": "{context}. {name} is a{blank}."}
-    )
+    prompts: dict[str, str] = {}
+
+    @property
+    def is_english(self) -> bool:
+        return self.code.partition("-")[0] == "en"
+
+
+def language_of(code: str, own_file: StrPath | None = None) -> Language:
+    """The words of `own_file` are added to those that the language has."""
+    return _with_file(_shipped(code), Path(own_file)) if own_file else _shipped(code)
 
 
 @cache
-def language_of(code: str) -> Language:
-    """A language without a file relies on what the corpus shows of its words."""
-    file = files("kbmatch.text") / "languages" / f"{code.partition('-')[0]}.toml"
-    if not file.is_file():
-        return Language(code)
-    words = tomllib.loads(file.read_text(encoding="utf-8"))
-    return msgspec.convert({"code": code, **words}, Language)
+def _shipped(code: str) -> Language:
+    base = code.partition("-")[0]
+    language = Language(code) if base == "en" else _from_packages(code, base)
+    file = Path(str(files("kbmatch.text") / "languages" / f"{base}.toml"))
+    return _with_file(language, file) if file.is_file() else language
+
+
+def _from_packages(code: str, base: str) -> Language:
+    """The guesser's questions and its types' nouns are in English, whatever the text is in."""
+    from babel import Locale, UnknownLocaleError
+
+    lists = f"spacy.lang.{base}"
+    has_list = find_spec("spacy") and find_spec(lists) and find_spec(f"{lists}.stop_words")
+    small = import_module(f"{lists}.stop_words").STOP_WORDS if has_list else ()
+    try:
+        locale = Locale.parse(base)
+        tables = [
+            own[use]["wide"]
+            for own in (locale.months, locale.days)
+            for use in ("format", "stand-alone")
+        ]
+    except (UnknownLocaleError, ValueError):
+        tables = []
+    english = _shipped("en")
+    return Language(
+        code,
+        function_words=frozenset(map(str.lower, small)),
+        calendar=frozenset(name.lower() for table in tables for name in table.values()),
+        background=english.background,
+        prompts=english.prompts,
+    )
+
+
+def _with_file(language: Language, path: Path) -> Language:
+    toml = TomlFile.read(path)
+    given = toml.convert(toml.data, Language)
+    changes: dict[str, Any] = {}
+    for key in toml.data.keys() - {"code"}:
+        old, new = getattr(language, key), getattr(given, key)
+        if isinstance(new, frozenset):
+            new = old | {word.lower().removesuffix(".") for word in new}
+        changes[key] = old | new if isinstance(new, dict) else new
+    return msgspec.structs.replace(language, **changes)

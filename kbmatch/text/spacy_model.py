@@ -15,6 +15,8 @@ from gazetteers.store import cache_folder
 
 ENGLISH = "en_core_web_sm"
 
+# Those that spaCy has a pipeline for, which needs no package that we lack.
+_LANGUAGES = "ca da de el en es fi fr hr it lt mk nb nl pl pt ro ru sl sv uk zh".split()  # noqa: SIM905
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 _FETCH_SECONDS = 300
 
@@ -25,16 +27,18 @@ def usual_model(language: str) -> str:
 
 
 def find_model(name: str, *, offline: bool) -> str:
-    """Give what `spacy.load` needs. Only the English default is fetched unasked."""
+    """Give what `spacy.load` needs. Only a language's usual model is fetched unasked."""
     if Path(name).is_dir() or (name.isidentifier() and find_spec(name)):
         return name
     folder = cache_folder() / f"spacy-{_spacy_series()}"
-    if name == ENGLISH and not offline and not _data_folder(folder, name):
+    is_usual = name in map(usual_model, _LANGUAGES)
+    sizes = _sizes(name) if is_usual else [name]
+    if is_usual and not offline and not any(_data_folder(folder, own) for own in sizes):
         log.warning("The spaCy model %s is missing; fetching it, once, into %s.", name, folder)
         fetch_model(name, folder)
-    if data := _data_folder(folder, name):
+    if data := next(filter(None, (_data_folder(folder, own) for own in sizes)), None):
         return str(data)
-    forbidden = " and --offline forbids fetching it" if offline and name == ENGLISH else ""
+    forbidden = " and --offline forbids fetching it" if offline and is_usual else ""
     raise BondnerError(f"the spaCy model {name} is not installed{forbidden}. {_advice(name)}")
 
 
@@ -65,8 +69,8 @@ def fetch_model(name: str, folder: Path) -> None:
                 output = getattr(error, "stderr", None) or str(error).encode()
                 failures.append(output.decode(errors="replace").strip().rpartition("\n")[2][:200])
                 continue
-            for package in prefix.rglob(f"{name}/__init__.py"):
-                for part in package.parent.parent.glob(f"{name}*"):
+            for package in (f for own in _sizes(name) for f in prefix.rglob(f"{own}/__init__.py")):
+                for part in package.parent.parent.glob(f"{package.parent.name}*"):
                     if not (folder / part.name).exists():
                         part.rename(folder / part.name)
                 return
@@ -91,10 +95,21 @@ def _commands(name: str) -> list[list[str]]:
     series = _spacy_series()
     create = ["create", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"]
     clients = [client for client in _CONDA_CLIENTS if shutil.which(client)]
-    return [
-        *([client, *create, f"spacy-model-{name}={series}", "--prefix"] for client in clients[:1]),
-        [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target"],
+    from_conda = [
+        [client, *create, f"spacy-model-{own}={series}", "--prefix"]
+        for client in clients[:1]
+        for own in _sizes(name)
     ]
+    return [
+        *from_conda[:1],
+        [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target"],
+        *from_conda[1:],
+    ]
+
+
+def _sizes(name: str) -> list[str]:
+    """For most languages, conda-forge has only the middle size."""
+    return [name] if name == ENGLISH else [name, name.replace("_sm", "_md")]
 
 
 def _data_folder(folder: Path, name: str) -> Path | None:

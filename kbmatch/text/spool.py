@@ -8,24 +8,25 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from corpora import Passage, Sentence
-from corpora.io import text_output
+from corpora.io import binary_output
 from corpora.runtime import DiskQueue, Engine, progress
 from corpora.text import chunks, segment
 from gazetteers.store import cache_folder
-from kbmatch.text.tagging import PosTagger
+from kbmatch.text.tagging import Analysis, PosTagger
 from kbmatch.text.usage import Phrases, Tally, Usage
 
 _SECONDS_KEPT = 7 * 24 * 3600
 
 
 class Tagged(Struct, frozen=True):
-    """Sentences, and a part-of-speech letter for each of their tokens."""
+    """Sentences, and what spaCy made of each."""
 
     sentences: list[Sentence]
-    pos: list[str]
+    analyses: list[Analysis]
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,15 @@ class TaggingPass:
     def __call__(self) -> Callable[[list[Passage]], tuple[Tagged, Tally]]:
         tagger = cache(lambda: PosTagger(self.model))
 
-        def tags_of(tokens: list[tuple[str, ...]]) -> list[str]:
+        def tags_of(tokens: list[tuple[str, ...]]) -> list[Analysis]:
             if not self.kept_in or not self.model or not tokens:
-                return tagger().tag(tokens)
+                return tagger().analyse(tokens)
             file = self.kept_in / sha256(ascii((self.model, tokens)).encode()).hexdigest()
-            with suppress(FileNotFoundError):
-                return file.read_text("ascii").split("\n")
-            tags = tagger().tag(tokens)
-            with text_output(file) as out:
-                out.write("\n".join(tags))
+            with suppress(FileNotFoundError, msgspec.MsgspecError):
+                return msgspec.json.decode(file.read_bytes(), type=list[Analysis])
+            tags = tagger().analyse(tokens)
+            with binary_output(file) as out:
+                out.write(msgspec.json.encode(tags))
             return tags
 
         def tag(passages: list[Passage]) -> tuple[Tagged, Tally]:
@@ -80,6 +81,6 @@ class Spool(DiskQueue[Tagged]):
                 self.usage.add(tally)
                 self.phrases.add(tally)
                 self.put(tagged)
-                words = sum(map(len, tagged.pos))
+                words = sum(len(own.pos) for own in tagged.analyses)
                 self.words += words
                 advance(words)

@@ -10,14 +10,35 @@ from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
-from corpora.text import plain
+from corpora.text import plain, units
 from gazetteers.store import pieces
 
 _CASE_SLOTS = 1 << 22
 _PHRASE_BITS = 1 << 26
 _MAX_COUNT = 255
 _OPENERS = frozenset(
-    ('"', "'", "``", "`", "“", "‘", ":", "--", "—", "–", "-", ".", "!", "?", "*", "•")
+    (
+        '"',
+        "'",
+        "``",
+        "`",
+        "“",
+        "‘",
+        ":",
+        "--",
+        "—",
+        "–",
+        "-",
+        ".",
+        "!",
+        "?",
+        "*",
+        "•",
+        "¿",
+        "¡",
+        "«",
+        "„",
+    )
 )
 
 
@@ -54,7 +75,8 @@ class Tally:
                 t for i, t in enumerate(tokens) if t.istitle() and not opens(tokens, i)
             )
             if with_phrases:
-                parts = pieces(" ".join(tokens))
+                parts = pieces(text := " ".join(tokens))
+                parts = parts if text.isascii() else units(" ".join(parts))
                 phrases.update(parts, map(" ".join, pairwise(parts)))
         tally = cls(phrases={_hash(phrase) % _PHRASE_BITS for phrase in phrases})
         for word, count in words.items():
@@ -95,7 +117,7 @@ class Phrases:
             self._bits[bit >> 3] |= 1 << (bit & 7)
 
     def may_occur(self, key: str) -> bool:
-        parts = key.split(" ")
+        parts = units(key)
         for phrase in map(" ".join, pairwise(parts)) if len(parts) > 1 else parts:
             bit = _hash(phrase) % _PHRASE_BITS
             if not self._bits[bit >> 3] & 1 << (bit & 7):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from corpora import Sentence
-from corpora.text import plain
+from corpora.text import is_unspaced, plain
 
 Ints = NDArray[np.int64]
 
@@ -93,7 +93,11 @@ class WindowCutter:
         # The space makes byte-level tokenizers give the form that a word has in running text.
         # Some tokenizers drop invisible words; a placeholder keeps the rest aligned.
         text = unicodedata.normalize("NFC", plain(word))
-        return self._first_encodable(f" {text}", " _", " a")[: self._room // 4]
+        ids = self._first_encodable(f" {text}", " _", " a")[: self._room // 4]
+        # A script with no spaces has no such forms, and a bare space would stand for every word.
+        return ids[
+            len(ids) > 1 and is_unspaced(word) and not self._tokenizer.decode(ids[:1]).strip() :
+        ]
 
     def _first_encodable(self, *texts: str) -> list[int]:
         encoded = (self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts)

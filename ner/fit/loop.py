@@ -18,6 +18,7 @@ from corpora import BondnerError, Sentence, score
 from corpora.runtime import log, progress
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset, Words
+from ner.data.moving import moved
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
 from ner.fit.checkpoint import Checkpoint
@@ -29,7 +30,6 @@ from ner.fit.schedule import Feed, Phase, Stage
 from ner.fit.student import Student
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
-from ner.model.devices import moved
 from ner.model.encoder import Vocabulary, torch_network
 from ner.model.folder import CHECKPOINT_FILE, LOG_FILE
 from ner.model.network import log_probabilities

@@ -13,6 +13,7 @@ from torch import Tensor
 from corpora import BondnerError
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
+from ner.data.moving import moved
 from ner.data.windows import Padded
 from ner.fit import regularisers
 from ner.fit.checkpoint import Weights
@@ -20,7 +21,7 @@ from ner.fit.schedule import Phase, Stage, rate_factor
 from ner.methods import Method
 from ner.methods.targets import Targets
 from ner.model import encoder
-from ner.model.devices import choose_device, has_fast_bfloat16, moved
+from ner.model.devices import choose_device, has_fast_bfloat16
 from ner.settings import Regulariser
 
 _MAX_GRADIENT_NORM = 1.0

@@ -4,6 +4,7 @@ import hashlib
 import platform
 from collections.abc import Iterable
 from importlib import metadata
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -47,17 +48,29 @@ def train(
     that share a `stage_one_cache` folder train each distinct Stage I once. `gold` is trusted
     whole. So is `held_out`, but only after the tagger has been scored on it.
     """
-    config, path = (config or TrainingConfig()).checked(), Path(output)
+    config, path = (config or TrainingConfig(encoder="")).checked(), Path(output)
+    own, trusted, sentences = (
+        path / folder.CHECKPOINT_FILE,
+        [list(gold), list(held_out)],
+        iter(sentences),
+    )
+    saved, first = (
+        Checkpoint.load(own) if resume and own.exists() else None,
+        list(islice(sentences, 1)),
+    )
+    if saved and not config.encoder:
+        config = replace(config, encoder=saved.identity["encoder"])
+    config = config.for_language(next((s.language for s in (*first, *trusted[0])), None))
     if folder.is_finished(inside_run := Path(config.encoder, "model")):
         config = replace(config, encoder=str(inside_run))
     may_replace = force or (resume and folder.is_finished(path))
     folder.guard_model_folder(path, [config.encoder], force=may_replace)
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
-    trusted, inherited = [list(gold), list(held_out)], folder.inherited_types(config.encoder)
-    data = Dataset(with_swapped_names(sentences), vocabulary.cutter(), trusted, inherited)
-    own = path / folder.CHECKPOINT_FILE
-    saved = Checkpoint.load(own) if resume and own.exists() else None
+    inherited = folder.inherited_types(config.encoder)
+    data = Dataset(
+        with_swapped_names(chain(first, sentences)), vocabulary.cutter(), trusted, inherited
+    )
     # A run keeps the batches that it began with, on whatever devices it goes on.
     scale = Scale.of(config, data, accelerator.num_processes, accelerator.device.type != "cpu")
     scale = Scale(*saved.identity.get("scale", ())) if saved else scale

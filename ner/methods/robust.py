@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from ner.data.dataset import Words
+from ner.data.moving import moved
 from ner.data.tagset import OUTSIDE
 from ner.data.windows import Padded
 from ner.methods.method import Method
 from ner.methods.targets import TINY, Targets, confident, normalised, soft_labels
-from ner.model.devices import moved
 from ner.settings import Settings
 
 _RARELY = 0.02

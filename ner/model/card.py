@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from corpora.text import STOPS, word_pattern
+from corpora.text import STOPS, UNSPACED, word_pattern
 from ner.data.dataset import Dataset
 from ner.data.windows import WindowCutter
 from ner.model.folder import LOG_FILE, MANIFEST, Manifest, shareable
@@ -57,6 +57,7 @@ def reading_rules(manifest: Manifest, cutter: WindowCutter) -> dict[str, object]
     text = {
         "word": word_pattern(manifest.language),
         "stops": STOPS,
+        "unspaced": f"[{UNSPACED}]",
         "line_break": cutter.line_break,
     }
     return text | {name: getattr(manifest, name) for name in kept}

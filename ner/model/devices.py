@@ -51,15 +51,6 @@ def _warn_of_unused_gpu() -> None:
     log.warning("There is a GPU, but this torch was built with %s. Using the CPU.", cause)
 
 
-def moved(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
-    """A copy from ordinary memory would wait for all the work that the GPU has queued."""
-    return (
-        tensor.pin_memory().to(device, non_blocking=True)
-        if device.type == "cuda"
-        else tensor.to(device)
-    )
-
-
 def has_fast_bfloat16(device: torch.device, width: int) -> bool:
     """Recent processors multiply 16-bit matrices two or three times as fast as 32-bit ones."""
     if device.type == "cuda":

@@ -15,9 +15,10 @@ from transformers.utils import logging as transformers_logging
 
 from corpora import BondnerError
 from ner.config import TrainingConfig
+from ner.data.moving import moved
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
-from ner.model.devices import choose_device, inference_type, moved
+from ner.model.devices import choose_device, inference_type
 from ner.model.folder import WEIGHTS_FILE, inherited_types
 from ner.model.network import Floats, Network
 

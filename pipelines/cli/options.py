@@ -165,6 +165,9 @@ def label_options(
         Literal["pos", "shape"] | None, Option(help="Find names by spaCy's tags, or by capitals.")
     ] = None,
     language: Language = "en",
+    language_file: Annotated[
+        Path | None, Option(metavar="FILE", help="More titles and small words, in TOML.")
+    ] = None,
     spacy_model: Annotated[str | None, Option(metavar="NAME", help="For pos.")] = None,
     jobs: Jobs = None,
 ) -> "LabelOptions":
@@ -179,6 +182,7 @@ def label_options(
         spacy_model=spacy_model,
         undecided=tuple(undecided or ()),
         jobs=jobs,
+        language_file=language_file,
     )
 
 
@@ -205,7 +209,8 @@ def guesser_options(
 def training_options(
     method: Annotated[MethodName | None, Option(help="By default, robust.")] = None,
     encoder: Annotated[
-        str | None, Option(metavar="NAME|DIR", help="By default, roberta-base.")
+        str | None,
+        Option(metavar="NAME|DIR", help="By default, RoBERTa; for other languages, XLM-R."),
     ] = None,
     seed: Annotated[int | None, Option(min=0, max=2**32, help="By default, 0.")] = None,
     max_steps: Annotated[int | None, Option(min=1, help="A cap on all stages together.")] = None,
@@ -215,4 +220,6 @@ def training_options(
 ) -> TrainingConfig:
     flags = {"method": method, "encoder": encoder, "seed": seed, "max_steps": max_steps}
     config = TrainingConfig.load(config_file) if config_file else TrainingConfig()
+    if config.encoder == TrainingConfig().encoder:
+        flags["encoder"] = encoder or ""
     return msgspec.structs.replace(config, **{k: v for k, v in flags.items() if v is not None})

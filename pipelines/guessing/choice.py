@@ -85,7 +85,7 @@ def _local(
     from pipelines.guessing.local import LocalModels
 
     choose_device(options.device)
-    masked, embedder = _ENGLISH if brief.language.partition("-")[0] == "en" else _MULTILINGUAL
+    masked, embedder = _ENGLISH if brief.language.is_english else _MULTILINGUAL
     masked, embedder = masked if choice == "auto" else choice, options.model or embedder
     try:
         models = LocalModels(masked, embedder, answers, options.device, offline)
@@ -96,4 +96,4 @@ def _local(
         log.warning("Going on without the guesser, so the labels will be fewer: %s", cause)
         return None
     log.info("Guessing with %s and %s.", masked, embedder)
-    return Guesser(models, brief, options.budget)
+    return Guesser(models, brief, options.budget, may_rest=choice == "auto")

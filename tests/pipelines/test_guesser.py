@@ -98,6 +98,19 @@ def test_the_budget_goes_to_the_commonest_names(guess):
     assert "Zorbak" in {s.text_of(doubt) for s in sentences for doubt in s.undecided}
 
 
+@pytest.mark.parametrize(("exhaustive", "guesses"), [(True, False), (False, True)])
+def test_auto_rests_where_exhaustive_types_have_plenty_of_labels(
+    oracles, write, terms, asked, monkeypatch, exhaustive, guesses
+):
+    monkeypatch.setattr("pipelines.guessing.choice._ENGLISH", oracles)
+    types = TypeSet({kind: KINDS[kind] for kind in ("band", "city")}, exhaustive=exhaustive)
+    options = LabelOptions(sources=[terms("Zorbak=band; Marlow=city")], types=types)
+    corpus = write("c.txt", "\n".join([*CORPUS, *["We saw Zorbak in Marlow ."] * 1000]))
+    bondner.label(corpus, "l.jsonl", options, guesser=GuesserOptions("auto"))
+    assert bool(asked) == guesses
+    assert ("Vexa" in types_of(bondner.read_labels("l.jsonl"))) == guesses
+
+
 def test_a_mask_in_the_text_is_text(oracles):
     model = MaskedModel(oracles[0], "cpu", offline=True)
     (state,) = model.fill([("[MASK] [SEP] Zorbak is a", " . [MASK]")])

@@ -12,6 +12,7 @@ RULES: tuple[Rule, ...] = (
     titles.around_title,
     # The stretch is one name that a gazetteer knows.
     titles.known_word_after_title,
+    ordinary.no_sign_of_a_name,
     ordinary.usually_lower_case,
     known.ambiguous_name,
     teams.town_before_score,

@@ -62,3 +62,19 @@ def usually_lower_case(scene: Scene, start: int, end: int) -> list[Mention] | No
     if len(word) == 1 or (not is_acronym and (is_weak or scene.finder.is_usually_lower(word))):
         return [Mention(start, end, Outcome.UNDECIDED, Step.RULE, Reason.ALSO_ORDINARY)]
     return None
+
+
+def no_sign_of_a_name(scene: Scene, start: int, end: int) -> list[Mention] | None:
+    """Where capitals say nothing, a frequent word is a name only of something very well known."""
+    name, text = scene.known_at(start, end), scene.line.name(start, end)
+    is_caseless = text.lower() == text.upper() and text[:1].isalpha()
+    has_no_sign = is_caseless or scene.finder.language.capitalises_nouns
+    if not name or name.verdict.is_term or not has_no_sign:
+        return None
+    verdict = name.verdict
+    is_country = verdict.is_country and not verdict.is_alias
+    if is_country or all(map(scene.line.is_name, range(start, end))):
+        return None
+    is_famous = verdict.is_famous and not verdict.is_alias
+    is_ordinary = len(text) == 1 or (scene.finder.is_frequent(text.lower()) and not is_famous)
+    return [] if is_ordinary or verdict.outcome is not Outcome.LABELLED else None
