@@ -52,15 +52,7 @@ def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sent
     for index, (start, end) in enumerate(bounds):
         if index > first and (ended or has_lines or index - first >= MAX_SENTENCE_TOKENS):
             gap = text[bounds[index - 1][1] : start]
-            is_parted = (
-                gap or text[max(0, start - 3) : start].rstrip(_CLOSERS)[-1:] in _UNSPACED_STOPS
-            )
-            opens = (
-                ended
-                and is_parted
-                and not text[start].islower()
-                and text[start] not in STOPS + _CLOSERS
-            )
+            opens = ended and _may_open(text, start, bool(gap))
             if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
                 yield _sentence_at(document, bounds[first:index])
                 first, ended = index, False
@@ -68,6 +60,12 @@ def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sent
         ended = not token.strip(STOPS) or (ended and token in f"\"'{_CLOSERS}")
     if bounds:
         yield _sentence_at(document, bounds[first:])
+
+
+def _may_open(text: str, start: int, after_space: bool) -> bool:
+    before = text[max(0, start - 3) : start].rstrip(_CLOSERS)
+    is_parted = after_space or before.endswith(tuple(_UNSPACED_STOPS))
+    return is_parted and not text[start].islower() and text[start] not in STOPS + _CLOSERS
 
 
 def _sentence_at(document: Document, bounds: Sequence[Bounds]) -> Sentence:

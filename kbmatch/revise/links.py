@@ -61,11 +61,8 @@ class Linker:
         if mention.length == 1:
             # One word may be anybody's surname, or an adjective, so an alias is too little.
             is_surname = any(sense.role is Role.FAMILY_NAME for sense in self._senses[name])
-            if (
-                is_person
-                or is_surname
-                or (settled.pos[mention.start] == ADJECTIVE and label in self._places)
-            ):
+            is_adjective = settled.pos[mention.start] == ADJECTIVE and label in self._places
+            if is_person or is_surname or is_adjective:
                 senses = [
                     s for s in senses if s.kind is not NameKind.ALIAS or s.sitelinks > _FAMOUS
                 ]
@@ -111,12 +108,7 @@ class Linker:
         if mention.label in self._people and len(name) > 1:
             yield from (name_key(" ".join(name[start:])) for start in range(1, len(name)))
         opening, short, closing = [*tokens[mention.end : mention.end + 3], "", "", ""][:3]
-        if (
-            mention.label
-            and mention.qid
-            and (opening, closing) == ("(", ")")
-            and abbreviates(short, name)
-        ):
+        if mention.qid and (opening, closing) == ("(", ")") and abbreviates(short, name):
             yield name_key(short)
 
 
@@ -148,8 +140,5 @@ def _clear_winner(name: str, senses: list[Sense]) -> str | None:
         )
         weights[sense.item] = max(weights[sense.item], own)
     first, second = [*sorted(weights.values(), reverse=True), 0, 0][:2]
-    return (
-        f"Q{max(weights, key=weights.__getitem__)}"
-        if first and first >= DOMINANCE * second
-        else None
-    )
+    is_clear = first and first >= DOMINANCE * second
+    return f"Q{max(weights, key=weights.__getitem__)}" if is_clear else None

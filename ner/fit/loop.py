@@ -251,10 +251,8 @@ class Loop:
 
     def _is_dev_due(self, phase: Phase) -> bool:
         """Spread a few checks over each stage, back from its end; in Stage II, after rounds."""
-        steps_left, rounds = (
-            phase.steps.stop - self._state.step,
-            max(p.round for p in self._job.phases),
-        )
+        steps_left = phase.steps.stop - self._state.step
+        rounds = max(own.round for own in self._job.phases)
         if phase.stage is not Stage.SELF_TRAINING:
             return steps_left % math.ceil(len(phase.steps) / _DEV_CHECKS_A_STAGE) == 0
         spacing = math.ceil(rounds / _DEV_CHECKS_A_STAGE)

@@ -49,37 +49,25 @@ def train(
     whole. So is `held_out`, but only after the tagger has been scored on it.
     """
     config, path = (config or TrainingConfig(encoder="")).checked(), Path(output)
-    own, trusted, sentences = (
-        path / folder.CHECKPOINT_FILE,
-        [list(gold), list(held_out)],
-        iter(sentences),
-    )
-    saved, first = (
-        Checkpoint.load(own) if resume and own.exists() else None,
-        list(islice(sentences, 1)),
-    )
-    if saved and not config.encoder:
-        config = replace(config, encoder=saved.identity["encoder"])
-    config = config.for_language(next((s.language for s in (*first, *trusted[0])), None))
-    if folder.is_finished(inside_run := Path(config.encoder, "model")):
-        config = replace(config, encoder=str(inside_run))
+    checkpoint = path / folder.CHECKPOINT_FILE
+    saved = Checkpoint.load(checkpoint) if resume and checkpoint.exists() else None
+    gold, held_out, sentences = list(gold), list(held_out), iter(sentences)
+    first = list(islice(sentences, 1))
+    config = _with_encoder(config, saved, next((s.language for s in first + gold), None))
     may_replace = force or (resume and folder.is_finished(path))
     folder.guard_model_folder(path, [config.encoder], force=may_replace)
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
     inherited = folder.inherited_types(config.encoder)
-    data = Dataset(
-        with_swapped_names(chain(first, sentences)), vocabulary.cutter(), trusted, inherited
-    )
+    distant = with_swapped_names(chain(first, sentences))
+    data = Dataset(distant, vocabulary.cutter(), [gold, held_out], inherited)
     # A run keeps the batches that it began with, on whatever devices it goes on.
     scale = Scale.of(config, data, accelerator.num_processes, accelerator.device.type != "cpu")
     scale = Scale(*saved.identity.get("scale", ())) if saved else scale
     scaled = scale.applied(config, data)
     feed = Feed(data, scaled)
     phases = plan(scaled, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
-    job = Job(
-        config, scale, data, vocabulary, feed, phases, list(dev), trusted[1], path, accelerator
-    )
+    job = Job(config, scale, data, vocabulary, feed, phases, list(dev), held_out, path, accelerator)
     if resume and not force and folder.is_finished(path):
         manifest = folder.read_manifest(path)
         _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
@@ -103,9 +91,20 @@ def train(
         ) from None
     if accelerator.is_main_process:
         _publish(job, loop, state)
-        (path / folder.CHECKPOINT_FILE).unlink(missing_ok=True)
+        checkpoint.unlink(missing_ok=True)
     accelerator.wait_for_everyone()
     return path
+
+
+def _with_encoder(
+    config: TrainingConfig, saved: Checkpoint | None, language: str | None
+) -> TrainingConfig:
+    """An unnamed encoder is the checkpoint's or the language's. A run's folder means its model."""
+    if saved and not config.encoder:
+        config = replace(config, encoder=saved.identity["encoder"])
+    config = config.for_language(language)
+    inside_run = Path(config.encoder, "model")
+    return replace(config, encoder=str(inside_run)) if folder.is_finished(inside_run) else config
 
 
 def _identity(job: Job) -> dict[str, Any]:

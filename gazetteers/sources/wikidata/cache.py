@@ -156,11 +156,8 @@ def name_rows(rows: Iterable[Row]) -> Rows:
 def _fact_rows(rows: Iterable[Row]) -> Rows:
     found = Rows()
     for row in rows:
-        item, via, value = (
-            queries.item_number(row.get("item")),
-            row.get("via", ""),
-            row.get("value"),
-        )
+        item = queries.item_number(row.get("item"))
+        via, value = row.get("via", ""), row.get("value")
         if item and via == queries.SITELINKS and value and value.isdecimal() and len(value) < 9:
             found.items.append(Item(item, int(value)))
         elif item and via.isdecimal() and (target := queries.item_number(value)):
