@@ -68,4 +68,6 @@ def test_links_lead_somewhere(page):
         headings = (
             re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
         )
-        assert not anchor or anchor in [re.sub(r"\W+", "-", text.lower()) for text in headings]
+        assert not anchor or anchor in [
+            re.sub(r"\W+", "-", text.lower()).strip("-") for text in headings
+        ]

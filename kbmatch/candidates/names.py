@@ -160,7 +160,7 @@ class Finder:
         if token.lower() == token:
             if token.isdigit():
                 return Look.PART
-            return self._look_in_caseless_script(word, pos) if token[0].isalpha() else Look.PLAIN
+            return self._look_in_caseless_script(word, pos) if token[:1].isalpha() else Look.PLAIN
         if word[0] in "@#" or "://" in word:
             return Look.PLAIN
         if word in self.language.calendar or word[0].isdigit():

@@ -157,8 +157,8 @@ def test_more_jobs_give_the_same_labels(labelled, monkeypatch):
 
 def test_a_language_without_a_tagger_is_told_of_shape(found):
     with pytest.raises(BondnerError, match="--candidates shape"):
-        found("Wir fahren nach Lisbon.", "builtin", language="de", candidates="pos")
-    assert found("Wir fahren nach Lisbon.", "builtin", language="de") == ["Lisbon/LOC"]
+        found("Ons ry na Lisbon.", "builtin", language="af", candidates="pos")
+    assert found("Ons ry na Lisbon.", "builtin", language="af") == ["Lisbon/LOC"]
 
 
 def test_plain_labels_get_their_doubts_marked_and_counted(caplog):

@@ -38,9 +38,8 @@ def ask_for(
             with progress("Asking Wikidata", "names", sum(size for size, _ in sizes)) as advance:
                 for wave in _waves(counts):
                     cache.resolve(wave, types)
-                    known = {own.name for own in cache.known(wave) if own.name.istitle()}
-                    lower = {name.lower() for name in known.intersection(wave)} - {*wave}
-                    cache.resolve(set(filter(is_frequent, lower)), types)
+                    if not cache.offline:  # A rival that is not cached is no name lacking.
+                        cache.resolve(set(filter(is_frequent, _in_lower_case(cache, wave))), types)
                     advance(len(wave))
         except RequestsSpentError:
             cache.use.lacking = sum(len(cache.unasked(NAME_QUESTION, w)) for w in _waves(counts))
@@ -50,6 +49,11 @@ def ask_for(
             )
     if cache.offline and cache.use.lacking:
         log.warning("Offline: the cache lacks %s names.", f"{cache.use.lacking:,}")
+
+
+def _in_lower_case(cache: WikidataCache, names: list[str]) -> set[str]:
+    known = {own.name for own in cache.known(names) if own.name.istitle()}
+    return {name.lower() for name in known.intersection(names)} - {*names}
 
 
 def _waves(counts: sqlite3.Connection) -> Iterator[list[str]]:
