@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+UV := $(BIN)/uv pip install --quiet --python $(BIN)/python
 TORCH := torch==2.13.0
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
@@ -27,15 +28,15 @@ setup: $(PRODUCT)
 # pip's own sources if they have it, else through uv, which knows where its makers publish it.
 $(PRODUCT): pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(PIP) uv
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
-	    $(PIP) '$(TORCH)+cpu' 2>/dev/null || \
-	    { $(PIP) uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu '$(TORCH)'; } || \
+	    $(PIP) --no-deps '$(TORCH)+cpu' 2>/dev/null || $(UV) --torch-backend cpu '$(TORCH)' || \
 	    $(PIP) '$(TORCH)'; \
 	fi
-	$(PIP) --editable .
+	$(UV) --editable .
 	$(BIN)/python -P kbmatch/text/spacy_model.py
 	touch $@
 
 $(TOOLS): $(PRODUCT)
-	$(PIP) --editable '.[dev]'
+	$(UV) --editable '.[dev]'
 	touch $@

@@ -1,7 +1,6 @@
-"""How good the distant labels are, what each ingredient adds, and how good suggestions are."""
+"""How good the distant labels are, and what each ingredient adds."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,12 +9,10 @@ from unittest.mock import patch
 
 import msgspec
 
-import pipelines
-from benchmarks.common import CONLL_WITH_TEAMS, WORK, percentages, publish
+from benchmarks.common import CONLL_WITH_TEAMS, percentages, publish
 from benchmarks.end_to_end import TASKS
 from corpora import Score, Sentence, read_corpus, read_labels, score
 from gazetteers import TypeSet
-from gazetteers.store.keys import name_key
 from kbmatch import Labeller, LabelOptions
 
 POLITICAL = ("politicalparty", "country", "election")
@@ -77,24 +74,6 @@ class Bench:
                 )
         publish("quality.md", "ingredients", ["Without", "CoNLL03 dev", "Wikigold dev"], rows)
 
-    def suggestions(self) -> None:
-        """Needs the conll03-teams run of `benchmarks.end_to_end`."""
-        gold, run = self.file("conll03", "train.gold"), WORK / "runs" / "conll03-teams"
-        types: dict[str, Counter[str]] = {}
-        for sentence in read_labels(gold):
-            for span in sentence.spans:
-                types.setdefault(name_key(sentence.text_of(span)), Counter())[span.label] += 1
-        first = pipelines.suggest(run, gold, run / "suggested.tsv", self.both, limit=100)[:100]
-        right = sum(
-            types.get(name_key(s.term), Counter("-")).most_common(1)[0][0] == s.type for s in first
-        )
-        publish(
-            "quality.md",
-            "suggestions",
-            ["New names", "Gold entities of that type"],
-            [[len(first), right]],
-        )
-
     def _cell(self, dataset: str, split: str, options: LabelOptions) -> str:
         return "{f1} ({precision} / {recall})".format(
             **percentages(self.scored(dataset, split, options))
@@ -126,9 +105,7 @@ class Bench:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "tables", nargs="+", choices=["scores", "languages", "ingredients", "suggestions"]
-    )
+    parser.add_argument("tables", nargs="+", choices=["scores", "languages", "ingredients"])
     parser.add_argument("--data", type=Path, required=True)
     arguments = parser.parse_args()
     for table in arguments.tables:

@@ -13,10 +13,12 @@ create() {
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1" pip uv
 }
 run() { "$prefix/bin/$1" "${@:2}"; }
-# The product's versions come first. The tools for testing then take whatever fits them.
+# The product's versions come first. The tools for testing then take whatever fits them,
+# which for `datasets` is an older fsspec.
 pin() {
     run uv pip compile --quiet --python "$prefix/bin/python" --resolution "$resolution" --only-binary spacy \
-        --extra documents --extra onnx --extra ray --no-annotate pyproject.toml >"$prefix/pins.txt"
+        --extra documents --extra onnx --extra ray --no-annotate --no-emit-package fsspec \
+        pyproject.toml >"$prefix/pins.txt"
 }
 
 create "$([ "$resolution" = highest ] && echo python || echo python=3.11)"
