@@ -18,7 +18,7 @@ from kbmatch.text.tagging import ADJECTIVE, PROPER
 UNLABELLED_NAME = "looks like a name"
 BROKEN_NAME = "a name labelled in part, or in pieces"
 
-# A type is one of proper names when this share of its spans has a capital letter.
+# A type is one of proper names when this share of its spans may be such.
 _PROPER_SHARE = 0.5
 _SLIP_SHARE = 0.5
 _SAMPLE_SENTENCES = 5_000
@@ -29,7 +29,7 @@ def mark_doubts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     rest = iter(sentences)
     head = list(islice(rest, _SAMPLE_SENTENCES))
     spans = Counter(span.label for s in head for span in s.spans)
-    proper = Counter(p.label for s in head for p in s.spans if s.text_of(p) != s.text_of(p).lower())
+    proper = Counter(p.label for s in head for p in s.spans if _may_be_proper(s.text_of(p)))
     of_names = proper.total() >= _PROPER_SHARE * spans.total()
     if of_names and any(s.undecided or s.exhaustive is not None for s in head):
         yield from chain(head, rest)
@@ -52,6 +52,11 @@ def mark_doubts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
         )
         yield from map(marker.doubt_names, chain(sample, lines))
         marker.report()
+
+
+def _may_be_proper(text: str) -> bool:
+    """Only lower case speaks against it, and many scripts have none."""
+    return any(letter.isalpha() and not letter.islower() for letter in text)
 
 
 class _Marker:

@@ -49,7 +49,9 @@ class TermDoubts:
                 )
             else:
                 doubts.append(Undecided(index, index + 1, UNLABELLED_NOUN))
-        return replace(sentence, undecided=(*sentence.undecided, *doubts))
+        # Types may cover every name, but never every noun.
+        exhaustive = None if sentence.exhaustive is None else False
+        return replace(sentence, undecided=(*sentence.undecided, *doubts), exhaustive=exhaustive)
 
     def _is_content(self, line: Line, index: int) -> bool:
         word = line.words[index]

@@ -3,6 +3,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from corpora import BondnerError, Document, Sentence, Span
 from corpora.text import segmenting
@@ -183,6 +184,22 @@ def test_where_entities_are_common_nouns_other_nouns_are_doubted():
     sentence = Sentence.from_tokens(["aspirin", "caused", "the", "nausea"], [Span(0, 1, "X")])
     (marked,) = mark_doubts([sentence])
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["nausea"]
+
+
+def test_doubted_nouns_need_not_be_entities_though_the_types_cover_every_name():
+    sentence = Sentence.from_tokens(["oslo", "has", "a", "harbour"], [Span(0, 1, "LOC")])
+    (marked,) = mark_doubts([replace(sentence, exhaustive=True)])
+    assert [marked.text_of(doubt) for doubt in marked.undecided] == ["harbour"]
+    assert marked.exhaustive is False
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("ja", "東京 の 図書館"), ("hi", "दिल्ली का मौसम"), ("ar", "بيروت مدينة")]
+)
+def test_names_in_a_script_without_capitals_are_not_taken_for_common_nouns(language, text):
+    sentence = Sentence.from_tokens(text.split(), [Span(0, 1, "LOC")])
+    sentence = replace(sentence, language=language, exhaustive=True)
+    assert list(mark_doubts([sentence])) == [sentence]
 
 
 @pytest.mark.parametrize(
