@@ -76,7 +76,7 @@ class Store:
             # Even a reader asks for write access: it may have to roll back a killed writer.
             uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
             self.connection = sqlite3.connect(
-                uri, _PATIENCE_SECONDS, isolation_level=None, uri=True
+                uri, timeout=_PATIENCE_SECONDS, isolation_level=None, uri=True
             )
             _opened.add(self)
             if writable and not self.db.table_names():

@@ -23,7 +23,7 @@ class Answers:
         self._path = path
         path.parent.mkdir(parents=True, exist_ok=True)
         with self._guarded():
-            self._db = sqlite3.connect(path, _PATIENCE_SECONDS)
+            self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS)
             self._db.execute(
                 f"CREATE TABLE IF NOT EXISTS answers{FORMAT_VERSION} "
                 "(question BLOB PRIMARY KEY, answer BLOB NOT NULL)"
