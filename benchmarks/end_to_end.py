@@ -55,6 +55,14 @@ class Task:
         return percentages(self.score(truth, bondner.Tagger.load(model).tag(truth)))
 
 
+class ListsTask(Task):
+    """A list of typed terms and one of untyped phrases, and nothing else."""
+
+    def options(self, data: Path) -> LabelOptions:
+        typed, untyped = (data / "terms" / name for name in self.sources)
+        return LabelOptions(sources=[typed], undecided=[untyped])
+
+
 MULTILINGUAL = ("slice", "multilingual", "builtin")
 OTHERS = (
     "MISC",
@@ -69,6 +77,9 @@ TASKS = {
     "mit-restaurant": Task("mit-restaurant", "mit-restaurant", ["builtin"]),
     "ncbi-disease": Task(
         "ncbi-disease", "biomedical", ["slice", "biomedical", "builtin"], ["Chemical"]
+    ),
+    "bc5cdr": ListsTask(
+        "bc5cdr", "", ["bc5cdr-typed.tsv", "bc5cdr-untyped.txt"], parts=["train.gold"]
     ),
     "wikigold": Task("wikigold", "conll"),
     "conll03": Task("conll03", "conll"),

@@ -36,6 +36,8 @@ class Reason(Enum):
     IN_GOLD = "as in the gold sentences"
     LISTED = "listed term"
     LISTED_AS_UNDECIDED = "listed as undecided"
+    IN_FULL_LIST = "in a full list of candidates"
+    NOT_IN_FULL_LIST = "not in the full list of candidates"
     BLOCKED = "blocked"
 
     KNOWN = "known name"
@@ -129,6 +131,9 @@ class Mention(Struct, frozen=True):
             return not is_same and other.start <= self.start and self.end <= other.end
         fits = not self.types or set(other.types) <= set(self.types)
         return self.outcome is Outcome.UNDECIDED and is_same and fits and bool(other.types)
+
+    def takes_in(self, other: "Mention") -> bool:
+        return self.start <= other.start and other.end <= self.end and other.length < self.length
 
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end

@@ -17,6 +17,7 @@ from kbmatch.revise.document import DocumentEvidence
 from kbmatch.revise.gold import GoldEvidence
 from kbmatch.revise.links import Linker
 from kbmatch.revise.predictions import under_the_users_word
+from kbmatch.revise.shortlist import Shortlist
 from kbmatch.text.spool import Tagged
 
 CorpusStep = Callable[[Iterable[Settled]], Iterator[Settled]]
@@ -46,6 +47,8 @@ def corpus_steps(
         yield (from_gold := GoldEvidence(gold)).as_evidence
     if adviser:
         yield lambda settled: advised(settled, adviser)
+    if plan.undecided_keys:
+        yield Shortlist(plan.undecided_keys).apply
     if gold:
         yield from_gold.as_truth
     yield from _linking(plan)

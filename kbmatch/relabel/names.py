@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from corpora import Sentence, Span, Undecided
 from corpora.runtime import Processes, log
 from kbmatch.candidates.names import Extent, Finder, Line, Look
+from kbmatch.mentions import Reason
 from kbmatch.relabel.terms import TermDoubts
 from kbmatch.text.language import language_of
 from kbmatch.text.spacy_model import model_at_hand
@@ -31,7 +32,8 @@ def mark_doubts(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     spans = Counter(span.label for s in head for span in s.spans)
     proper = Counter(p.label for s in head for p in s.spans if _may_be_proper(s.text_of(p)))
     of_names = proper.total() >= _PROPER_SHARE * spans.total()
-    if of_names and any(s.undecided or s.exhaustive is not None for s in head):
+    is_narrowed = any(u.reason == Reason.IN_FULL_LIST.value for s in head for u in s.undecided)
+    if is_narrowed or (of_names and any(s.undecided or s.exhaustive is not None for s in head)):
         yield from chain(head, rest)
         return
     language = next((s.language for s in head if s.language), "en")

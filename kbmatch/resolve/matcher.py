@@ -169,14 +169,20 @@ class Matcher:
                     draft.mentions[index] = replace(m, reason=Reason.NOT_ASKED)
 
     def mark_listed_doubts(self, drafts: list[Draft]) -> None:
-        """Mark the phrases of `--undecided` that overlap no other decision, the longest first."""
+        """Mark the phrases of `--undecided`, the longest first, over any names inside them.
+
+        One that ends in a labelled name has that name's type.
+        """
         why = Outcome.UNDECIDED, Step.USER, Reason.LISTED_AS_UNDECIDED
         for draft in drafts if self._plan.undecided_keys else ():
             extents = self._undecided.scan(draft.line.sentence.tokens)
             for start, end in sorted(extents, key=lambda at: (at[0] - at[1], at[0])):
                 phrase = Mention(start, end, *why)
-                if not any(map(phrase.overlaps, draft.mentions)):
-                    draft.mentions.append(phrase)
+                inside = list(filter(phrase.overlaps, draft.mentions))
+                if all(map(phrase.takes_in, inside)):
+                    head = tuple(m.label for m in inside if m.label and m.end == end)
+                    draft.mentions = [m for m in draft.mentions if m not in inside]
+                    draft.mentions.append(replace(phrase, types=head))
             draft.mentions.sort(key=lambda mention: mention.start)
 
     @cached_property

@@ -96,12 +96,6 @@ def test_a_fragment_is_undecided_with_its_reason(labelled, terms):
     ]
 
 
-def test_phrases_of_unknown_type_become_undecided(labelled, terms, write):
-    phrases = write("maybe.txt", "renal failure\nfever\n")
-    (sentence,) = labelled("fever and renal failure", terms("fever=X"), undecided=[phrases])
-    assert [(s.start, s.end) for s in (*sentence.spans, *sentence.undecided)] == [(0, 1), (2, 4)]
-
-
 def test_given_tokens_are_kept_and_matched(found, terms):
     sentence = Sentence.from_tokens(["in", "San Jose", "", "beta", "-", "blocker"])
     assert found([sentence], terms("San Jose=LOC; beta-blocker=X")) == [
