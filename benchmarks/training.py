@@ -31,12 +31,15 @@ PUBLISHED = {
 }
 FIGURES = ("f1", "precision", "recall", "steps", "minutes", "threads")
 METHODS = ("stage1", "bond", "coca", "robust")
+# `stage1` is BOND's first stage. Coca's is shorter.
+COCA_STAGE_ONE = {"coca-stage1": {"method": "coca", "stage2": {"steps": 0}}}
+BY_NAME = {**{name: {"method": name} for name in METHODS}, **COCA_STAGE_ONE}
 ABLATION_CHARTS = {"stage1": "stage1", "bond": "stage2"}
 
 
 def configure(variant: str, setting: str, seed: int) -> TrainingConfig:
     """`variant` is a method or a config; `setting` is empty, or like `stage2.epsilon=0.5`."""
-    fields = {"method": variant} if variant in METHODS else TrainingConfig.load(variant)
+    fields = BY_NAME.get(variant) or TrainingConfig.load(variant)
     fields = msgspec.to_builtins(msgspec.convert(fields, TrainingConfig))
     if setting:
         path, _, value = setting.partition("=")
@@ -94,14 +97,16 @@ def write_table_and_curves() -> None:
     rows, curves = [], {}
     for (dataset, variant), runs in groups.items():
         means = [f"{round(sum(run[name] for run in runs) / len(runs), 1):g}" for name in FIGURES]
-        rows.append(
-            [dataset, variant, *means, len(runs), PUBLISHED.get(variant, {}).get(dataset, "")]
-        )
+        scores = [run["f1"] for run in runs]
+        spread = f"{min(scores):g} to {max(scores):g}" if scores[1:] else ""
+        published = PUBLISHED.get(variant, {}).get(dataset, "")
+        rows.append([dataset, variant, *means, len(runs), spread, published])
         for name in charts_of(variant) if runs[0]["curve"] else []:
             chart = curves.setdefault((dataset, name), {})
             chart[variant.removeprefix("ablation-")] = runs[0]["curve"]
-    header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds", "Published F1"]
-    publish("methods.md", "methods", header, [row for row in rows if row[1] in METHODS])
+    header = ["Set", "Method", *(name.capitalize() for name in FIGURES), "Seeds"]
+    header += ["Range of F1", "Published F1"]
+    publish("methods.md", "methods", header, [row for row in rows if row[1] in BY_NAME])
     ablations = [row[1:6] for row in rows if row[1].startswith("ablation-")]
     publish("methods.md", "ablations", header[1:6], ablations)
     for (dataset, name), series in curves.items():

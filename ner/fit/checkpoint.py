@@ -11,14 +11,17 @@ from corpora import BondnerError
 from corpora.io import replacing
 from ner.model.folder import opening, refuse_newer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Weights = dict[str, Tensor]
 
 
 @dataclass
 class Checkpoint:
-    """A run after `step` steps. `identity` holds the settings and data that it belongs to."""
+    """A run at `step` of its plan. `identity` holds the settings and data that it belongs to.
+
+    `extra` is the number of steps that were repeated, less those that were skipped.
+    """
 
     identity: dict[str, Any]
     step: int = 0
@@ -31,6 +34,13 @@ class Checkpoint:
     best_f1: float = -1.0
     best_weights: Weights = field(default_factory=dict)
     events: list[dict[str, Any]] = field(default_factory=list)
+    extra: int = 0
+    agreement: Tensor | None = None
+    began_in_format: int = FORMAT_VERSION
+
+    @property
+    def taken(self) -> int:
+        return self.step + self.extra
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial:
@@ -43,5 +53,6 @@ class Checkpoint:
     def load(cls, path: Path) -> "Checkpoint":
         with opening(path):
             fields = torch.load(path, map_location="cpu", weights_only=True)
-            refuse_newer(path, fields.pop("format_version"), FORMAT_VERSION)
-            return cls(**fields)
+            version = fields.pop("format_version")
+            refuse_newer(path, version, FORMAT_VERSION)
+            return cls(**{"began_in_format": version, **fields})

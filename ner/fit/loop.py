@@ -13,6 +13,7 @@ import torch
 from accelerate import Accelerator
 from msgspec.structs import asdict
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from corpora import BondnerError, Sentence, score
 from corpora.runtime import log, progress
@@ -26,7 +27,8 @@ from ner.fit.estimate import estimate
 from ner.fit.journal import Journal
 from ner.fit.regularisers import update_average
 from ner.fit.scale import Scale
-from ner.fit.schedule import Feed, Phase, Stage
+from ner.fit.schedule import Feed, Leeway, Phase, Stage
+from ner.fit.signals import Agreement, entity_count, has_drifted
 from ner.fit.student import Student
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
@@ -38,6 +40,7 @@ from ner.model.tagger import Tagger
 _STEPS_BEFORE_ESTIMATE = 5
 _DEV_CHECKS_A_STAGE = 4
 _STEPS_UNREAD = 25
+_STEPS_A_REPEAT = 5
 # Saving takes at most this share of the time, so a small model is saved often.
 _SAVING_SHARE = 0.02
 
@@ -52,6 +55,7 @@ class Job:
     vocabulary: Vocabulary
     feed: Feed
     phases: list[Phase]
+    leeway: Leeway
     dev: Sequence[Sentence]
     held_out: Sequence[Sentence]
     folder: Path
@@ -63,6 +67,7 @@ class _Unread(NamedTuple):
     stage: Stage
     loss: Tensor
     agreement: Tensor
+    """By tag: the confidence and the number of the agreeing words, and the number of all."""
 
 
 class Loop:
@@ -75,25 +80,27 @@ class Loop:
         self.calibration = Calibration(len(job.data.tags))
         if state.calibration is not None:
             self.calibration.totals = state.calibration
+        self._agreement = Agreement(job.data, state.agreement)
         self.method = job.config.method_class(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round_rows: dict[int, range] = {}
         self._unread: list[_Unread] = []
-        self._first_step = state.step
+        self._first_step = state.taken
         self._clock = self._started = self._next_save = time.monotonic()
 
     def run(self, after_stage_one: Callable[[Checkpoint], None]) -> None:
         state, phases = self._state, self._job.phases
         self.student.new_optimiser(state.optimiser)
         with progress("Training", "steps", phases[-1].steps.stop) as advance:
-            advance(state.step)
+            advance(shown := state.step)
             for phase in (phase for phase in phases if phase.steps.stop > state.step):
                 self._enter(phase)
                 while state.step < phase.steps.stop:
                     self._step(phase)
                     self._after_step(phase, after_stage_one)
-                    advance(1)
+                    advance(max(0, state.step - shown))
+                    shown = max(shown, state.step)
         self._snapshot()
         self.student.load(state.best_weights)
 
@@ -101,8 +108,12 @@ class Loop:
         is_last = self._state.step == phase.steps.stop
         is_dev_due = self._job.dev and self._is_dev_due(phase)
         patience = 1 if self._job.accelerator.device.type == "cpu" else _STEPS_UNREAD
-        if is_last or is_dev_due or len(self._unread) >= patience:
+        # After a third, the rate is still high, and `robust` has yet to discount any label.
+        may_wait = phase.stage is Stage.DISTANT and self._state.step == len(phase.steps) // 3
+        if is_last or is_dev_due or may_wait or len(self._unread) >= patience:
             self._read_results()
+            if may_wait:
+                self._wait_for_types()
             if is_dev_due:
                 self._check_dev()
             if phase.stage is Stage.DISTANT and is_last:
@@ -113,25 +124,45 @@ class Loop:
             self._save_if_due()
         self._estimate_time()
 
+    def _wait_for_types(self) -> None:
+        """Take the last few steps again, on new sentences, until the types are learnt."""
+        state = self._state
+        has_time = state.extra + _STEPS_A_REPEAT <= self._job.leeway.repeats
+        if has_time and self._agreement.mean < self.method.enough_agreement:
+            if not state.extra:
+                log.info("Some types are not yet learnt, so the first stage takes longer.")
+            state.step -= _STEPS_A_REPEAT
+            state.extra += _STEPS_A_REPEAT
+
+    def _end_stage_two(self) -> None:
+        state = self._state
+        log.info("The tagger finds far more entities than were labelled, so self-training ends.")
+        end = max(own.steps.stop for own in self._job.phases if own.stage is Stage.SELF_TRAINING)
+        state.step, state.extra = end, state.taken - end
+        if self._job.dev:
+            self._check_dev()
+
     def _enter(self, phase: Phase) -> None:
         state, data, batches = self._state, self._job.data, self._job.feed.distant
         if phase.stage is Stage.SELF_TRAINING:
-            windows = sorted({index for step in phase.steps for index in batches.at(step)})
+            windows = sorted({i for step in phase.steps for i in batches.at(step + state.extra)})
             edges = np.cumsum([0, *(len(data.window(index).heads) for index in windows)])
             self._round_rows = {w: range(edges[i], edges[i + 1]) for i, w in enumerate(windows)}
             if state.step == phase.steps.start:
-                self._label_round(phase, windows)
+                if not self._label_round(phase, windows):
+                    self._end_stage_two()
+                    return
                 if self._job.config.stage2.reinitialise:
                     self.student.reinitialise()
         if phase.stage is Stage.ALL_GOLD and state.step == phase.steps.start and self._job.held_out:
             figures = estimate(self._tagged(self._job.held_out))
-            self._journal.note("estimate", state.step, **asdict(figures))
+            self._journal.note("estimate", state.taken, **asdict(figures))
         if state.step == phase.cycle.start:
             self.student.new_optimiser()
             state.average = {}
 
-    def _label_round(self, phase: Phase, windows: list[int]) -> None:
-        """The student so far is the teacher. It labels just the windows that the round visits."""
+    def _label_round(self, phase: Phase, windows: list[int]) -> bool:
+        """Have the student so far label the round's windows, and say if it is fit to teach."""
         job = self._job
         words = job.data.words(windows)
         own = self._share(windows)
@@ -142,28 +173,33 @@ class Loop:
             scores = log_probabilities(network, encoded, job.vocabulary.pad_id)
         for index, rows in zip(own, scores, strict=True):
             teacher[self._round_rows[index]] = torch.from_numpy(rows).exp()
-        targets = self.method.from_teacher(words, self._summed(teacher))
+        teacher = self._summed(teacher)
+        targets = self.method.from_teacher(words, teacher)
         self._state.round_targets = (targets.distributions, targets.weights)
         selected = targets.weights > 0
         changed = selected & (targets.distributions.argmax(dim=1) != words.tags)
+        found, labelled = entity_count(teacher.argmax(dim=1)), entity_count(words.tags)
         self._journal.note(
             "round",
-            self._state.step,
+            self._state.taken,
             round=phase.round,
             words=len(selected),
             selected=int(selected.sum()),
             changed=int(changed.sum()),
+            found=found,
+            labelled=labelled,
         )
+        return not (job.leeway.may_stop and phase.round > 1 and has_drifted(found, labelled))
 
     def _step(self, phase: Phase) -> None:
         job, state = self._job, self._state
         config, device = job.config, job.accelerator.device
         # Seeding each step spares the checkpoint every generator's state.
-        entropy = [config.seed, state.step, job.accelerator.process_index]
+        entropy = [config.seed, state.taken, job.accelerator.process_index]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         regulariser = (config.stage1 if phase.stage is Stage.DISTANT else config.stage2).regulariser
-        own, gold = map(self._share, job.feed.at(phase.stage, state.step))
-        agreement = torch.zeros(self.calibration.totals.shape, device=device)
+        own, gold = map(self._share, job.feed.at(phase.stage, state.taken))
+        agreement = torch.zeros(3, len(job.data.tags), device=device)
         loss = torch.zeros((), device=device)
 
         def targets_for(student: Tensor) -> Targets:
@@ -182,7 +218,8 @@ class Loop:
                 rows = [row for index in own for row in self._round_rows[index]]
                 return Targets(*(moved(part[rows], device) for part in state.round_targets))
             words = self._words(own)
-            agreement.add_(Calibration.agreement(student, words.tags))
+            agreement[:2] += Calibration.agreement(student, words.tags)
+            agreement[2] += one_hot(words.tags, student.shape[1]).sum(dim=0)
             targets = self.method.from_labels(words, student, state.step / len(phase.steps))
             return targets.weighted(words.trust)
 
@@ -200,7 +237,7 @@ class Loop:
         warm = min(int(config.optimiser.warmup * len(phase.cycle)), len(phase.steps) // 2)
         counts = phase.stage is Stage.DISTANT and state.step >= warm
         state.step += 1
-        self._unread.append(_Unread(state.step, phase.stage, loss, agreement * counts))
+        self._unread.append(_Unread(state.taken, phase.stage, loss, agreement * counts))
         if regulariser == "mean-teacher":
             done = state.step - phase.cycle.start
             update_average(state.average, self.student.model, config.consistency.decay, done)
@@ -216,7 +253,8 @@ class Loop:
                     f"the loss is not finite at step {own.step}; the last good checkpoint stays "
                     f"in {self._job.folder}. Train again with a lower optimiser.learning_rate"
                 )
-            self.calibration.totals += agreement
+            self.calibration.totals += agreement[:2]
+            self._agreement.add(agreement[1:])
             self._journal.note("step", own.step, stage=int(own.stage), loss=round(loss, 5))
 
     def _words(self, windows: list[int]) -> Words:
@@ -235,7 +273,7 @@ class Loop:
     def _note_thresholds(self) -> None:
         values = (round(value, 4) for value in self.calibration.thresholds.tolist())
         thresholds = dict(zip(self._job.data.tags.tags, values, strict=True))
-        self._journal.note("thresholds", self._state.step, thresholds=thresholds)
+        self._journal.note("thresholds", self._state.taken, thresholds=thresholds)
 
     def _warn_of_unlearnt_types(self) -> None:
         _, agreeing = self.calibration.totals
@@ -271,8 +309,8 @@ class Loop:
         scores = score(self._tagged(job.dev))
         self._clock = time.monotonic()
         figures = {name: round(getattr(scores, name), 4) for name in ("precision", "recall", "f1")}
-        self._journal.note("dev", state.step, **figures)
-        log.info("Step %d: dev F1 %.1f", state.step, 100 * scores.f1)
+        self._journal.note("dev", state.taken, **figures)
+        log.info("Step %d: dev F1 %.1f", state.taken, 100 * scores.f1)
         if job.config.keep == "best" and scores.f1 >= state.best_f1:
             state.best_f1 = scores.f1
             state.best_weights = {n: w.cpu().clone() for n, w in self.student.weights.items()}
@@ -283,6 +321,7 @@ class Loop:
         state.weights = self.student.weights
         state.optimiser = self.student.optimiser_state
         state.calibration = self.calibration.totals
+        state.agreement = self._agreement.counts
         return state
 
     def _save_if_due(self) -> None:
@@ -294,7 +333,7 @@ class Loop:
             self._next_save = start + (time.monotonic() - start) / _SAVING_SHARE
 
     def _estimate_time(self) -> None:
-        done = self._state.step - self._first_step
+        done = self._state.taken - self._first_step
         if done == _STEPS_BEFORE_ESTIMATE:
             first_stage = self._job.phases[0].steps.stop
             left = range(self._state.step, self._job.phases[-1].steps.stop)

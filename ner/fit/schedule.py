@@ -4,14 +4,19 @@ import math
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
+from ner.methods.method import earned_steps
 
 _POOLED_BATCHES = 16
 _ENOUGH_GOLD_SPANS = 3
+_MOST_WAITING = 2
+# After so many passes, whatever is still to learn is learnt by heart.
+_MOST_PASSES = 4
 _LEAST_GOLD_STEPS, _MOST_GOLD_STEPS = 80, 2000
 
 
@@ -61,6 +66,25 @@ def plan(config: TrainingConfig, epoch: int, gold_epoch: int = 0) -> list[Phase]
         cycle = steps if config.stage2.reinitialise else shared or two
         phases.append(Phase(Stage.SELF_TRAINING, number, steps, cycle))
     return [phase for phase in (*phases, Phase(Stage.ALL_GOLD, 0, last, last)) if phase.steps]
+
+
+class Leeway(NamedTuple):
+    """How far signals may change a plan: Stage I may repeat some steps, and Stage II may end."""
+
+    repeats: int
+    may_stop: bool
+
+    @classmethod
+    def of(cls, config: TrainingConfig, feed: "Feed", phases: list[Phase]) -> "Leeway":
+        """What the settings fix stays fixed, and gold teaches a type better than waiting does."""
+        may_stop = config.method_class.may_drift and not config.stage2.round_steps
+        is_fixed = config.stage1.steps or config.stage1.epochs or config.epochs
+        if is_fixed or phases[-1].stage.is_gold:
+            return cls(0, may_stop)
+        epoch, first, total = feed.distant.per_epoch, phases[0].steps.stop, phases[-1].steps.stop
+        limits = [_MOST_WAITING * earned_steps(epoch), _MOST_PASSES * epoch - first]
+        limits += [config.max_steps - total] if config.max_steps else []
+        return cls(max(0, min(limits)), may_stop)
 
 
 def rate_factor(step: int, cycle: range, warmup: float) -> float:

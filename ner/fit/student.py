@@ -25,7 +25,6 @@ from ner.model.devices import choose_device, has_fast_bfloat16
 from ner.settings import Regulariser
 
 _MAX_GRADIENT_NORM = 1.0
-_SPARSE_SHARE = 0.05
 # 5e-5 at roberta-base's width of 768. A narrower or partly frozen encoder needs more.
 _RATE_TIMES_WIDTH = 5e-5 * 768
 
@@ -75,12 +74,12 @@ class Student:
         self.load(self._new_model().state_dict())
 
     def _new_model(self) -> encoder.Model:
-        """Where entities are sparse, an encoder that must learn O's majority may learn no more."""
+        """O starts with its share of the words: an encoder that learns that may learn no more."""
         data = self._data
         model = encoder.new_model(self._config, data.tags)
-        share = data.labelled_word_count / data.word_count
-        if not encoder.inherit_head(model, self._config, data.tags) and share < _SPARSE_SHARE:
-            encoder.favour_outside(model, math.log((1 - share) / share * (len(data.tags) - 1)))
+        if not encoder.inherit_head(model, self._config, data.tags):
+            odds = (data.word_count - data.labelled_word_count + 1) / data.labelled_word_count
+            encoder.favour_outside(model, math.log(odds * (len(data.tags) - 1)))
         return model
 
     def new_optimiser(self, state: dict[str, Any] | None = None) -> None:

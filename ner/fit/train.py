@@ -19,10 +19,11 @@ from corpora.runtime import log
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
+from ner.fit import format1
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.loop import Job, Loop
 from ner.fit.scale import Scale
-from ner.fit.schedule import Feed, Stage, plan
+from ner.fit.schedule import Feed, Leeway, Stage, plan
 from ner.fit.student import start_accelerator
 from ner.model import folder
 from ner.model.card import model_card, reading_rules
@@ -66,8 +67,23 @@ def train(
     scale = Scale(*saved.identity.get("scale", ())) if saved else scale
     scaled = scale.applied(config, data)
     feed = Feed(data, scaled)
+    if saved and saved.began_in_format == 1:
+        scaled = format1.pinned(scaled, feed.distant.per_epoch)
     phases = plan(scaled, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
-    job = Job(config, scale, data, vocabulary, feed, phases, list(dev), held_out, path, accelerator)
+    leeway = Leeway.of(scaled, feed, phases)
+    job = Job(
+        config,
+        scale,
+        data,
+        vocabulary,
+        feed,
+        phases,
+        leeway,
+        list(dev),
+        held_out,
+        path,
+        accelerator,
+    )
     if resume and not force and folder.is_finished(path):
         manifest = folder.read_manifest(path)
         _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
@@ -124,7 +140,9 @@ def _stage_one_key(job: Job) -> str:
     for key in ("method", "stage2", "max_steps", "epochs", "robust", "gold_steps"):
         del identity[key]
     own = config.method_class.stage_one_settings(config)
-    return hashlib.sha256(repr((identity, own, job.phases[0], job.dev)).encode()).hexdigest()[:16]
+    waiting = job.leeway.repeats, config.method_class.enough_agreement
+    parts = identity, own, job.phases[0], waiting if job.leeway.repeats else None, job.dev
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _starting_point(
@@ -133,7 +151,7 @@ def _starting_point(
     own = job.folder / folder.CHECKPOINT_FILE
     if saved:
         _refuse_changes(own, saved.identity, _identity(job))
-        log.info("Resuming after step %d.", saved.step)
+        log.info("Resuming after step %d.", saved.taken)
         return saved
     if own.exists():
         if not (job.folder / folder.LOG_FILE).exists():
@@ -170,7 +188,7 @@ def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
         joins_touching=loop.method.joins_touching,
         language=job.data.language or "en",
         pad_id=job.vocabulary.pad_id,
-        steps=state.step,
+        steps=state.taken,
         seconds=round(state.seconds, 1),
         data_sha256=job.data.sha256,
         settings=job.config.as_json(),

@@ -8,7 +8,13 @@ from ner.methods.targets import Targets, confident, soft_labels
 
 
 class Bond(Method):
-    rounds = 3
+    has_teacher = True
+    may_drift = True
+
+    @classmethod
+    def usual_round(cls, second: int) -> int:
+        """Soft labels add entities quickly, and drift shows only between rounds."""
+        return 20
 
     def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
         stage = self.settings.stage2

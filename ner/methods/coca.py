@@ -9,13 +9,21 @@ from ner.methods.targets import Targets
 
 
 class Coca(Method):
-    rounds = 45
+    """The thresholds rise through Stage I, until no label can be overruled, so it ends early."""
+
+    has_teacher = True
+    may_drift = True
+    enough_agreement = 0.25
     grows = False
 
     @classmethod
     def usual_steps(cls, earned: int) -> tuple[int, int]:
-        """The thresholds rise through Stage I, until the teacher can no longer overrule a label."""
-        return min(earned, 200), min(earned, 400)
+        return earned // 2, earned
+
+    @classmethod
+    def usual_round(cls, second: int) -> int:
+        """Each teacher overrules only a few labels, so there are many."""
+        return 10
 
     def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
         """Eq. 8: the teacher's tag where it clears that tag's threshold, else the distant tag."""

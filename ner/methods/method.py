@@ -11,7 +11,7 @@ from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
 from ner.settings import Settings
 
-MOST_STEPS = 3000
+_LEAST_STEPS, _MOST_STEPS = 100, 3000
 
 
 class Lengths(NamedTuple):
@@ -22,14 +22,23 @@ class Lengths(NamedTuple):
     round: int
 
 
+def earned_steps(epoch: int) -> int:
+    """A larger corpus earns more steps, but fewer passes: noise is learnt by repetition."""
+    return min(max(round(20 * math.sqrt(epoch)), _LEAST_STEPS), _MOST_STEPS)
+
+
 class Method:
     """Cross-entropy on the distant labels, stopped early."""
 
     sentences_a_step: ClassVar[int] = 16
     passage_words: ClassVar[int] = 0
     frozen_share: ClassVar[float] = 0.0
-    rounds: ClassVar[int] = 0
     learns_from_doubts: ClassVar[bool] = False
+    has_teacher: ClassVar[bool] = False
+    may_drift: ClassVar[bool] = False
+    """Whether each teacher finds more entities than the last, with no end."""
+    enough_agreement: ClassVar[float] = 0.4
+    """The share of its labels that the average type must reach before Stage I winds down."""
     grows: ClassVar[bool] = True
     """Whether Stage I gains by being longer, where a GPU has the time."""
 
@@ -41,22 +50,35 @@ class Method:
     @classmethod
     def usual_steps(cls, earned: int) -> tuple[int, int]:
         """Give each stage's steps, from those that the size of the corpus has earned."""
-        return min(earned, MOST_STEPS), min(earned, MOST_STEPS)
+        return earned, earned
+
+    @classmethod
+    def usual_round(cls, second: int) -> int:
+        """Give the steps of one teacher, from those of Stage II."""
+        return second
 
     @classmethod
     def lengths(cls, settings: Settings, epoch: int) -> Lengths:
         """`epoch` is the number of steps in one pass over the corpus."""
-        # A larger corpus earns more steps, but fewer passes: noise is learnt by repetition.
-        first, second = cls.usual_steps(max(round(20 * math.sqrt(epoch)), 100))
+        earned = earned_steps(epoch)
+        first, second = cls.usual_steps(earned)
+        # A student that starts afresh needs as long as the first one did.
+        is_fresh = settings.stage2.reinitialise
+        first, second = cls.chosen_steps(settings, epoch, first, 2 * earned if is_fresh else second)
+        usual_round = earned if is_fresh else max(1, cls.usual_round(second))
+        return Lengths(first, second, settings.stage2.round_steps or usual_round)
+
+    @classmethod
+    def chosen_steps(
+        cls, settings: Settings, epoch: int, first: int, second: int
+    ) -> tuple[int, int]:
+        """Let the settings overrule the usual steps of each stage."""
         first = settings.stage1.steps or math.ceil((settings.stage1.epochs or 0) * epoch) or first
-        if not cls.rounds:
-            return Lengths(first, 0, 1)
         if settings.stage2.steps is not None:
             second = settings.stage2.steps
         elif settings.epochs:
             second = max(0, math.ceil(settings.epochs * epoch) - first)
-        usual_round = max(1, math.ceil(second / cls.rounds))
-        return Lengths(first, second, settings.stage2.round_steps or usual_round)
+        return first, second if cls.has_teacher else 0
 
     @classmethod
     def stage_one_settings(cls, settings: Settings) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The `robust` method: learn from what the labeller decided, and from what it could not."""
 
+import math
 from functools import cached_property
 from statistics import fmean
 from typing import Any
@@ -25,13 +26,16 @@ class RobustMethod(Method):
     sentences_a_step = 8
     passage_words = 60
     frozen_share = 0.5
-    rounds = 2
+    has_teacher = True
     learns_from_doubts = True
 
     @classmethod
     def usual_steps(cls, earned: int) -> tuple[int, int]:
-        first, second = super().usual_steps(earned)
-        return first, second // 2
+        return earned, earned // 2
+
+    @classmethod
+    def usual_round(cls, second: int) -> int:
+        return math.ceil(second / 2)
 
     @classmethod
     def stage_one_settings(cls, settings: Settings) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from ner import TrainingConfig
 from ner.config import Robust, StageTwo
 from ner.data.dataset import Dataset
 from ner.data.tagset import TagSet
-from ner.fit import regularisers
+from ner.fit import format1, regularisers
 from ner.fit.schedule import Batches, plan, rate_factor
 from ner.fit.student import Student, start_accelerator
 from ner.methods.bond import Bond
@@ -209,15 +209,22 @@ def test_max_steps_scales_both_stages(method, cap):
 
 
 @pytest.mark.parametrize(
-    ("epoch", "lengths"), [(25, (100, 3, 200)), (72, (170, 4, 340)), (900, (200, 9, 600))]
+    ("method", "lengths", "in_format_1"),
+    [
+        ("bond", (600, 20, 1200), (600, 200, 1200)),
+        ("coca", (300, 10, 900), (200, 9, 600)),
+        ("robust", (600, 150, 900), (600, 150, 900)),
+    ],
 )
-def test_cocas_schedule_grows_with_the_corpus_up_to_a_limit(epoch, lengths):
-    first, *rounds = plan(TrainingConfig(method="coca"), epoch)
-    assert (len(first.steps), len(rounds[0].steps), rounds[-1].steps.stop) == lengths
+def test_each_methods_lengths(method, lengths, in_format_1):
+    config = TrainingConfig(method=method)
+    for own, expected in ((config, lengths), (format1.pinned(config, 900), in_format_1)):
+        first, *rounds = plan(own, 900)
+        assert (len(first.steps), len(rounds[0].steps), rounds[-1].steps.stop) == expected
 
 
-@pytest.mark.parametrize(("length", "outside"), [(50, 0.98), (10, 1 / 3)])
-def test_the_head_starts_at_the_share_of_o_only_where_entities_are_sparse(encoder, length, outside):
+@pytest.mark.parametrize(("length", "outside"), [(50, 50 / 51), (1, 1 / 2)])
+def test_the_head_starts_at_the_smoothed_share_of_o(encoder, length, outside):
     config = TrainingConfig(encoder=encoder)
     sentence = Sentence.from_tokens(["a"] * length, [Span(0, 1, "X")])
     data = Dataset([sentence], Vocabulary.load(config).cutter())

@@ -1,5 +1,3 @@
-import json
-import math
 import os
 import subprocess
 import sys
@@ -12,11 +10,11 @@ from safetensors.torch import load_file
 
 import ner.fit.loop
 from corpora import BondnerError, Sentence, Undecided, score, write_labels
-from ner import Tagger, TrainingConfig, train
+from ner import Tagger, TrainingConfig
 from ner.config import Optimiser, StageOne, StageTwo
-from ner.fit.student import Student
 from tests.support.commands import finish
 from tests.support.toy import toy_sentences
+from tests.support.training import events, weights
 
 TRAIN, TEST = toy_sentences(200), toy_sentences(50, seed=1)
 SHIPPED = sorted(path.stem for path in (Path(ner.__file__).parent / "configs").iterdir())
@@ -24,43 +22,6 @@ SHIPPED = sorted(path.stem for path in (Path(ner.__file__).parent / "configs").i
 
 def f1(model):
     return score(zip(TEST, Tagger.load(model, "cpu").tag(TEST), strict=True)).f1
-
-
-def events(model, kind):
-    lines = map(json.loads, (Path(model) / "training.jsonl").read_text().splitlines())
-    return [line for line in lines if line["event"] == kind]
-
-
-def weights(model):
-    return (Path(model) / "model.safetensors").read_bytes()
-
-
-@pytest.fixture
-def fit(encoder):
-    def fit(folder="model", sentences=TRAIN, options=None, **settings):
-        config = TrainingConfig(encoder=encoder, **settings)
-        return train(sentences, folder, config, device="cpu", **options or {})
-
-    return fit
-
-
-@pytest.fixture
-def interrupt_at(monkeypatch):
-    """Save after every step, and stop the run once, before the given step's update."""
-
-    def arrange(last_step):
-        update, pending = Student.update, [last_step]
-
-        def interrupted(self, step, phase):
-            if step in pending:
-                pending.clear()
-                raise KeyboardInterrupt
-            update(self, step, phase)
-
-        monkeypatch.setattr(Student, "update", interrupted)
-        monkeypatch.setattr(ner.fit.loop, "_SAVING_SHARE", math.inf)
-
-    return arrange
 
 
 @pytest.mark.parametrize("method", ["stage1", "bond", "coca", "robust"])
@@ -162,7 +123,13 @@ def test_a_finished_model_is_replaced_only_by_force(fit):
 def test_dev_labels_choose_the_checkpoint(fit):
     ruinous = Optimiser(stage2_factor=3000)
     one_round = StageTwo(steps=4, round_steps=4)
-    model = fit(method="coca", stage2=one_round, optimiser=ruinous, options={"dev": TEST})
+    model = fit(
+        method="coca",
+        stage1=StageOne(100),
+        stage2=one_round,
+        optimiser=ruinous,
+        options={"dev": TEST},
+    )
     curve = {event["step"]: event["f1"] for event in events(model, "dev")}
     assert list(curve) == [25, 50, 75, 100, 104]
     assert f1(model) == pytest.approx(max(curve.values()), abs=1e-3)

@@ -5,7 +5,9 @@ python -m tests.releases.make tests/releases/formatN
 
 import json
 import os
+import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -113,6 +115,18 @@ def main():
             )
         except KeyboardInterrupt:
             assert Path("unfinished/model/checkpoint.pt").exists()
+    coca_on_its_defaults()
+
+
+def coca_on_its_defaults():
+    """The lengths of its stages are in no setting, only in the release."""
+    config = TrainingConfig("coca", "encoder")
+    whole = pipelines.train("run/labels.jsonl", "whole", config, device="cpu")
+    (whole / "model.safetensors").rename("coca.safetensors")
+    shutil.rmtree(whole)
+    interrupt, clock = stopped_at(130)
+    with interrupt, clock, suppress(KeyboardInterrupt):
+        pipelines.train("run/labels.jsonl", "coca", config, device="cpu")
 
 
 if __name__ == "__main__":

@@ -82,3 +82,11 @@ def test_the_unfinished_run_ends_with_the_weights_of_the_finished_one(bondner):
     for name, weight in whole.items():
         # Another processor rounds differently.
         assert resumed[name] == pytest.approx(weight, abs=2e-3)
+
+
+def test_an_unfinished_run_keeps_the_defaults_that_it_began_with(bondner):
+    command = "train run/labels.jsonl -o coca --method coca --device cpu --resume"
+    assert "Resuming after step 130." in bondner(*command.split()).err
+    resumed = load_file("coca/model.safetensors")
+    for name, weight in load_file("coca.safetensors").items():
+        assert resumed[name] == pytest.approx(weight, abs=2e-3)
