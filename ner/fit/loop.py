@@ -22,6 +22,7 @@ from ner.data.dataset import Dataset, Words
 from ner.data.moving import moved
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
+from ner.fit import format1
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
 from ner.fit.journal import Journal
@@ -81,7 +82,9 @@ class Loop:
         if state.calibration is not None:
             self.calibration.totals = state.calibration
         self._agreement = Agreement(job.data, state.agreement)
-        self.method = job.config.method_class(job.config, job.data, self.calibration)
+        is_old = state.began_in_format == 1
+        method = format1.method_class(job.config) if is_old else job.config.method_class
+        self.method = method(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round_rows: dict[int, range] = {}

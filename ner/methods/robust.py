@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 from statistics import fmean
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -13,7 +13,7 @@ from ner.data.moving import moved
 from ner.data.tagset import OUTSIDE
 from ner.data.windows import Padded
 from ner.methods.method import Method
-from ner.methods.targets import TINY, Targets, confident, normalised, soft_labels
+from ner.methods.targets import TINY, Targets, confident, normalised
 from ner.settings import Settings
 
 _RARELY = 0.02
@@ -28,6 +28,10 @@ class RobustMethod(Method):
     frozen_share = 0.5
     has_teacher = True
     learns_from_doubts = True
+    most_missing: ClassVar[float] = 0.5
+    """The power of O's majority that Stage II divides out, at most."""
+    smoothing: ClassVar[float] = 1.0
+    """How many average entity tags' worth is added to each tag's total."""
 
     @classmethod
     def usual_steps(cls, earned: int) -> tuple[int, int]:
@@ -95,12 +99,16 @@ class RobustMethod(Method):
         trust = words.trust * (_TRUST_BESIDE_GOLD if self.data.has_gold else 1)
         anchor = torch.where(possible, 1.0, self.settings.robust.anchor ** trust[:, None])
         voted = self._voted(words, teacher)
-        # BOND divides out all of O's majority. Where few entities are missing, that invents some.
+        # BOND divides by each tag's total, which invents entities, and rare ones most of all.
         totals = voted.sum(dim=0)
-        majority = totals[OUTSIDE] / totals[1:].mean().clamp_min(TINY)
-        missing = 0 if self.data.has_gold else 0.5 if self.exhaustive else self.plausible
-        anchor[:, OUTSIDE] *= majority ** (1 - missing)
-        return confident(normalised(soft_labels(voted) * anchor), self.settings.stage2.epsilon)
+        usual = totals[1:].mean().clamp_min(TINY)
+        missing = 0.5 if self.exhaustive else min(self.most_missing, self.plausible)
+        missing = 0 if self.data.has_gold else missing
+        anchor[:, OUTSIDE] *= (totals[OUTSIDE] / usual) ** (1 - missing)
+        soft = normalised(
+            voted.square() / (totals + self.smoothing * usual).clamp_min(TINY) * anchor
+        )
+        return confident(soft, self.settings.stage2.epsilon)
 
     def _unknown(self, words: Words) -> Tensor:
         """The words that may well be no entity at all."""

@@ -120,7 +120,9 @@ def test_robust_votes_and_anchors_the_teacher(words, exhaustive, kept, sets):
         loc = ((entity[0] + entity[1]) / (1 - outside) + pooled) / 2
         begin, inside = entity[0] + entity[2], entity[1] + entity[3]
         voted.append([outside, loc * begin, loc * inside, (1 - loc) * begin, (1 - loc) * inside])
-    anchored = soft(voted) * [[1 if tag in tags else 0.1 for tag in range(5)] for tags in sets]
+    totals = np.sum(voted, axis=0)
+    softened = np.square(voted) / (totals + sum(totals[1:]) / 4)
+    anchored = softened * [[1 if tag in tags else 0.1 for tag in range(5)] for tags in sets]
     outside = sum(row[0] for row in voted)
     anchored[:, 0] *= (outside / ((6 - outside) / 4)) ** kept
     method = robust(exhaustive, 0.25)
