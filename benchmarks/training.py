@@ -69,7 +69,8 @@ def measure(
     predicted = work.with_name(f"{seed}.{arguments.split}.conll")
     pipelines.predict(model, gold, predicted, device=arguments.device)
     manifest = read_manifest(model)
-    events = map(json.loads, (model / LOG_FILE).read_text("utf-8").splitlines())
+    lines = (model / LOG_FILE).read_text("utf-8").splitlines()
+    events = map(json.loads, lines if arguments.curves else [])
     figures = {
         **percentages(pipelines.evaluate(gold, predicted)),
         "steps": manifest.steps,

@@ -3,39 +3,36 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from msgspec.structs import asdict
 from torch import Tensor
 from torch.nn.functional import one_hot
 
 from corpora import BondnerError, Sentence, score
 from corpora.runtime import log, progress
-from ner.config import TrainingConfig
-from ner.data.dataset import Dataset, Words
+from ner.data.dataset import Words
 from ner.data.moving import moved
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
 from ner.fit import format1
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
+from ner.fit.job import Job
 from ner.fit.journal import Journal
+from ner.fit.ranks import own_share, summed
 from ner.fit.regularisers import update_average
-from ner.fit.scale import Scale
-from ner.fit.schedule import Feed, Leeway, Phase, Stage
-from ner.fit.signals import Agreement, entity_count, has_drifted
+from ner.fit.rounds import Round
+from ner.fit.schedule import Phase, Stage
+from ner.fit.signals import Agreement, has_drifted
 from ner.fit.student import Student
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
-from ner.model.encoder import Vocabulary, torch_network
+from ner.model.encoder import torch_network
 from ner.model.folder import CHECKPOINT_FILE, LOG_FILE
-from ner.model.network import log_probabilities
 from ner.model.tagger import Tagger
 
 _STEPS_BEFORE_ESTIMATE = 5
@@ -44,23 +41,6 @@ _STEPS_UNREAD = 25
 _STEPS_A_REPEAT = 5
 # Saving takes at most this share of the time, so a small model is saved often.
 _SAVING_SHARE = 0.02
-
-
-@dataclass(frozen=True)
-class Job:
-    """The fixed parts of a run."""
-
-    config: TrainingConfig
-    scale: Scale
-    data: Dataset
-    vocabulary: Vocabulary
-    feed: Feed
-    phases: list[Phase]
-    leeway: Leeway
-    dev: Sequence[Sentence]
-    held_out: Sequence[Sentence]
-    folder: Path
-    accelerator: Accelerator
 
 
 class _Unread(NamedTuple):
@@ -87,7 +67,7 @@ class Loop:
         self.method = method(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
-        self._round_rows: dict[int, range] = {}
+        self._round = Round(job, ())
         self._unread: list[_Unread] = []
         self._first_step = state.taken
         self._clock = self._started = self._next_save = time.monotonic()
@@ -142,21 +122,16 @@ class Loop:
         log.info("The tagger finds far more entities than were labelled, so self-training ends.")
         end = max(own.steps.stop for own in self._job.phases if own.stage is Stage.SELF_TRAINING)
         state.step, state.extra = end, state.taken - end
-        if self._job.dev:
+        is_scored = any(e["event"] == "dev" and e["step"] == state.taken for e in state.events)
+        if self._job.dev and not is_scored:
             self._check_dev()
 
     def _enter(self, phase: Phase) -> None:
-        state, data, batches = self._state, self._job.data, self._job.feed.distant
+        state = self._state
         if phase.stage is Stage.SELF_TRAINING:
-            windows = sorted({i for step in phase.steps for i in batches.at(step + state.extra)})
-            edges = np.cumsum([0, *(len(data.window(index).heads) for index in windows)])
-            self._round_rows = {w: range(edges[i], edges[i + 1]) for i, w in enumerate(windows)}
+            self._round = Round(self._job, (step + state.extra for step in phase.steps))
             if state.step == phase.steps.start:
-                if not self._label_round(phase, windows):
-                    self._end_stage_two()
-                    return
-                if self._job.config.stage2.reinitialise:
-                    self.student.reinitialise()
+                self._open_round(phase)
         if phase.stage is Stage.ALL_GOLD and state.step == phase.steps.start and self._job.held_out:
             figures = estimate(self._tagged(self._job.held_out))
             self._journal.note("estimate", state.taken, **asdict(figures))
@@ -164,35 +139,15 @@ class Loop:
             self.student.new_optimiser()
             state.average = {}
 
-    def _label_round(self, phase: Phase, windows: list[int]) -> bool:
-        """Have the student so far label the round's windows, and say if it is fit to teach."""
-        job = self._job
-        words = job.data.words(windows)
-        own = self._share(windows)
-        teacher = torch.zeros(len(words.tags), len(job.data.tags))
-        with self.student.autocast():
-            encoded = [job.data.window(index) for index in own]
-            network = torch_network(self.student.model)
-            scores = log_probabilities(network, encoded, job.vocabulary.pad_id)
-        for index, rows in zip(own, scores, strict=True):
-            teacher[self._round_rows[index]] = torch.from_numpy(rows).exp()
-        teacher = self._summed(teacher)
-        targets = self.method.from_teacher(words, teacher)
-        self._state.round_targets = (targets.distributions, targets.weights)
-        selected = targets.weights > 0
-        changed = selected & (targets.distributions.argmax(dim=1) != words.tags)
-        found, labelled = entity_count(teacher.argmax(dim=1)), entity_count(words.tags)
-        self._journal.note(
-            "round",
-            self._state.taken,
-            round=phase.round,
-            words=len(selected),
-            selected=int(selected.sum()),
-            changed=int(changed.sum()),
-            found=found,
-            labelled=labelled,
-        )
-        return not (job.leeway.may_stop and phase.round > 1 and has_drifted(found, labelled))
+    def _open_round(self, phase: Phase) -> None:
+        job, state = self._job, self._state
+        targets, tally = self._round.label(self.student, self.method)
+        state.round_targets = (targets.distributions, targets.weights)
+        self._journal.note("round", state.taken, round=phase.round, **tally._asdict())
+        if job.leeway.may_stop and phase.round > 1 and has_drifted(tally.found, tally.labelled):
+            self._end_stage_two()
+        elif job.config.stage2.reinitialise:
+            self.student.reinitialise()
 
     def _step(self, phase: Phase) -> None:
         job, state = self._job, self._state
@@ -201,7 +156,9 @@ class Loop:
         entropy = [config.seed, state.taken, job.accelerator.process_index]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         regulariser = (config.stage1 if phase.stage is Stage.DISTANT else config.stage2).regulariser
-        own, gold = map(self._share, job.feed.at(phase.stage, state.taken))
+        own, gold = (
+            own_share(job.accelerator, part) for part in job.feed.at(phase.stage, state.taken)
+        )
         agreement = torch.zeros(3, len(job.data.tags), device=device)
         loss = torch.zeros((), device=device)
 
@@ -218,7 +175,7 @@ class Loop:
             if phase.stage.is_gold:
                 return self._reminders(own)
             if state.round_targets is not None:
-                rows = [row for index in own for row in self._round_rows[index]]
+                rows = self._round.rows_of(own)
                 return Targets(*(moved(part[rows], device) for part in state.round_targets))
             words = self._words(own)
             agreement[:2] += Calibration.agreement(student, words.tags)
@@ -248,8 +205,8 @@ class Loop:
     def _read_results(self) -> None:
         """Fetching a number waits for the GPU, so those of many steps are fetched at once."""
         unread, self._unread = self._unread, []
-        losses = self._summed(torch.stack([own.loss for own in unread])).tolist()
-        agreements = self._summed(torch.stack([own.agreement for own in unread]))
+        losses = summed(self._job.accelerator, torch.stack([own.loss for own in unread])).tolist()
+        agreements = summed(self._job.accelerator, torch.stack([own.agreement for own in unread]))
         for own, loss, agreement in zip(unread, losses, agreements, strict=True):
             if not math.isfinite(loss):
                 raise BondnerError(
@@ -344,14 +301,3 @@ class Loop:
             cost = sum(1 if step < first_stage else 4 / 3 for step in left)
             minutes = cost * (time.monotonic() - self._started) / done / 60
             log.info("About %d min to go on %s.", max(1, minutes), self._job.accelerator.device)
-
-    def _share(self, windows: list[int]) -> list[int]:
-        accelerator = self._job.accelerator
-        return windows[accelerator.process_index :: accelerator.num_processes]
-
-    def _summed(self, tensor: Tensor) -> Tensor:
-        """Add up a value over the ranks, so that all of them hold the same."""
-        accelerator = self._job.accelerator
-        if accelerator.num_processes > 1:
-            tensor = accelerator.reduce(tensor.to(accelerator.device), "sum")
-        return tensor.cpu()

@@ -21,7 +21,8 @@ from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
 from ner.fit import format1
 from ner.fit.checkpoint import Checkpoint
-from ner.fit.loop import Job, Loop
+from ner.fit.job import Job
+from ner.fit.loop import Loop
 from ner.fit.scale import Scale
 from ner.fit.schedule import Feed, Leeway, Stage, plan
 from ner.fit.student import start_accelerator
@@ -92,7 +93,7 @@ def train(
     shared = Path(stage_one_cache, f"{_stage_one_key(job)}.pt") if stage_one_cache else None
     state = _starting_point(job, saved, shared)
     log.info(
-        "Training %s with %s on %s words: %d steps, %d of them in the first stage.",
+        "Training %s with %s on %s words: about %d steps, %d of them in the first stage.",
         *(config.encoder, config.method, f"{data.word_count:,}"),
         *(job.phases[-1].steps.stop, len(job.phases[0].steps)),
     )
