@@ -5,19 +5,9 @@ import math
 from msgspec.structs import replace
 
 from ner.config import TrainingConfig
-from ner.methods.method import Method, earned_steps
-from ner.methods.robust import RobustMethod
+from ner.methods.method import earned_steps
 
 _ROUNDS = {"stage1": 1, "bond": 3, "coca": 45, "robust": 2}
-
-
-class _Robust(RobustMethod):
-    most_missing = 1.0
-    smoothing = 0.0
-
-
-def method_class(config: TrainingConfig) -> type[Method]:
-    return _Robust if config.method == "robust" else config.method_class
 
 
 def pinned(config: TrainingConfig, epoch: int) -> TrainingConfig:

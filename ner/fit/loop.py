@@ -18,7 +18,6 @@ from ner.data.dataset import Words
 from ner.data.moving import moved
 from ner.data.tagset import TagSet
 from ner.data.windows import Padded
-from ner.fit import format1
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
 from ner.fit.job import Job
@@ -29,6 +28,7 @@ from ner.fit.rounds import Round
 from ner.fit.schedule import Phase, Stage
 from ner.fit.signals import Agreement, has_drifted
 from ner.fit.student import Student
+from ner.methods import FORMAT_1_METHODS
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
 from ner.model.encoder import torch_network
@@ -63,7 +63,7 @@ class Loop:
             self.calibration.totals = state.calibration
         self._agreement = Agreement(job.data, state.agreement)
         is_old = state.began_in_format == 1
-        method = format1.method_class(job.config) if is_old else job.config.method_class
+        method = FORMAT_1_METHODS[job.config.method] if is_old else job.config.method_class
         self.method = method(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)

@@ -131,3 +131,10 @@ class RobustMethod(Method):
         types = normalised(own).lerp(normalised(pooled)[group], self.settings.robust.votes)
         moved = types[:, :, None] * entity.sum(dim=1)[:, None, :]
         return torch.cat([teacher[:, :1], moved.flatten(1)], dim=1)
+
+
+class Format1Robust(RobustMethod):
+    """Finishes a run whose checkpoint began in format 1, by the equations that it began with."""
+
+    most_missing = 1.0
+    smoothing = 0.0
