@@ -40,7 +40,7 @@ class Bench:
         return Score(*(sum(getattr(s, n) for s in own) for n in ("correct", "predicted", "gold")))
 
     def scores(self) -> None:
-        politics = LabelOptions(sources=[self.slice], types=TypeSet.load("politics"))
+        politics = LabelOptions(sources=[self.slice], builtin=False, types=TypeSet.load("politics"))
         terms = LabelOptions(sources=[self.data / "terms" / "bc5cdr-typed.tsv"])
         teams = replace(self.both, types=TypeSet.load(CONLL_WITH_TEAMS))
         runs = [
@@ -86,7 +86,7 @@ class Bench:
             types = {n: msgspec.structs.replace(kind, **keys) for n, kind in conll.types.items()}
             return replace(whole, types=TypeSet(types))
 
-        yield "`builtin`", replace(whole, sources=[self.slice]), nullcontext()
+        yield "`builtin`", replace(whole, sources=[self.slice], builtin=False), nullcontext()
         yield "Head and first words", without(heads=(), first_words=()), nullcontext()
         yield "Given names, titles and surnames", without(person=False), nullcontext()
         yield "Demonyms", without(demonyms=False), nullcontext()

@@ -1,18 +1,9 @@
 """Documents, sentences and spans, the files that hold them, and their scores."""
 
-from corpora.aligning import aligned
+from corpora.aligning import aligned, text_key, with_labels_of
 from corpora.formats.source import ReadOptions
-from corpora.guard import Content, guard_output, keep_out_of_corpus, refuse_replacing_input
-from corpora.reading import (
-    Paths,
-    corpus_files,
-    noticing_no_entity,
-    path_list,
-    read_corpus,
-    read_gold,
-    read_labels,
-    read_records,
-)
+from corpora.listing import Paths, corpus_files, path_list
+from corpora.reading import noticing_no_entity, read_corpus, read_gold, read_labels, read_records
 from corpora.runtime.errors import BondnerError
 from corpora.scoring import Score, Scores, score
 from corpora.sentences import Document, Passage, Record, Sentence, Span, Undecided
@@ -25,6 +16,7 @@ from corpora.writing import (
     output_format,
     write_labels,
     write_records,
+    write_sentences,
 )
 
 __all__ = [

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from corpora.formats.standoff import in_tokens, split_at
 from corpora.runtime.errors import BondnerError, quoted
 from corpora.sentences import Sentence
 
@@ -71,6 +72,29 @@ def aligned(
             yield truth.cut_at(shared), guess.cut_at(shared)
         for side in (truth, guess):
             side.waiting, side.characters = [], ""
+
+
+def with_labels_of(sentence: Sentence, labelled: Sentence) -> Sentence:
+    """Give a sentence the spans of another with the same characters, splitting tokens to fit."""
+    places = [
+        start + offset
+        for start, token in zip(sentence.starts, sentence.tokens, strict=True)
+        for offset, character in enumerate(token)
+        if _squeezed(character)
+    ]
+    edges = list(accumulate((len(_squeezed(token)) for token in labelled.tokens), initial=0))
+    spans = [
+        replace(span, start=places[edges[span.start]], end=places[edges[span.end] - 1] + 1)
+        for span in labelled.spans
+        if edges[span.start] < edges[span.end]
+    ]
+    split = split_at(sentence, sorted({edge for span in spans for edge in (span.start, span.end)}))
+    return replace(split, spans=in_tokens(split, spans))
+
+
+def text_key(sentence: Sentence) -> str:
+    """Give the same key for a sentence however it was spaced and tokenised."""
+    return _squeezed("".join(sentence.tokens))
 
 
 def _squeezed(text: str) -> str:

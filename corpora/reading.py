@@ -8,42 +8,10 @@ from corpora.formats import brat
 from corpora.formats.choice import format_of
 from corpora.formats.notes import Notes
 from corpora.formats.source import ReadOptions, Source, TagRule
-from corpora.formats.tag_names import TAG_TABLE
-from corpora.io.streams import STANDARD_INPUT, StrPath
-from corpora.runtime.errors import BondnerError, input_error, log
+from corpora.io.streams import StrPath
+from corpora.listing import Paths, corpus_files
+from corpora.runtime.errors import BondnerError, log
 from corpora.sentences import Passage, Record, Sentence
-
-Paths = StrPath | Iterable[StrPath]
-
-_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
-_CLUTTER = {TAG_TABLE, "Thumbs.db", "desktop.ini", *_BRAT_SETTINGS}
-
-
-def path_list(paths: Paths) -> list[StrPath]:
-    return list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-
-
-def corpus_files(paths: Paths) -> list[StrPath]:
-    """List the files that `paths` name. A folder gives its visible files, at any depth, sorted.
-
-    What bondner itself wrote into a folder that it was reading is not among them.
-    """
-    files: list[StrPath] = []
-    for path in path_list(paths):
-        if Path(path).is_dir():
-            inside = [file for file in sorted(Path(path).rglob("*")) if _is_visible(file, path)]
-            if not inside:
-                raise input_error(path, None, "the folder holds no files")
-            files += inside
-        elif str(path) == STANDARD_INPUT or Path(path).exists():
-            files.append(path)
-        else:
-            raise input_error(path, None, "no such file or folder")
-    return files
-
-
-def output_mark(path: Path) -> Path:
-    return path.with_name(f".{path.name[:200]}.bondner-output")
 
 
 def read_corpus(paths: Paths, options: ReadOptions | None = None) -> Iterator[Passage]:
@@ -127,11 +95,3 @@ def _readable(files: list[StrPath], options: ReadOptions, tags: TagRule) -> list
     if faults:
         log.warning("Skipping %d of %d files:%s", len(faults), len(files), listing)
     return [file for file in files if file not in faults]
-
-
-def _is_visible(file: Path, folder: StrPath) -> bool:
-    parts = file.relative_to(folder).parts
-    if any(part.startswith((".", "__MACOSX", "~$")) for part in parts) or file.name in _CLUTTER:
-        return False
-    within = (file, *file.parents[: len(parts) - 1])
-    return file.is_file() and not any(output_mark(path).exists() for path in within)

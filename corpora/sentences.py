@@ -60,6 +60,7 @@ class Sentence(Struct, frozen=True):
     unlabelled as ordinary words. `after_marker` says that a CoNLL document marker came just
     before, and `lines` are the file's lines that held the sentence. The labeller adds the
     `language`, and whether its types are `exhaustive`: nearly every name is of one of them.
+    To a corpus's first sentence it adds the `type_set`, as JSON, which training puts in the model.
     """
 
     text: str
@@ -75,6 +76,7 @@ class Sentence(Struct, frozen=True):
     language: str | None = None
     exhaustive: bool | None = None
     serial: int = 0
+    type_set: dict[str, Any] | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":

@@ -32,8 +32,7 @@ _NAMES_A_KEY = 100
 
 def types_for(sources: Sequence[StrPath], chosen: TypeSet | None) -> TypeSet:
     """Give the chosen type set, else the sources' own, else the default."""
-    specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
-    return chosen or own_types(specs) or TypeSet.load(DEFAULT)
+    return chosen or own_types(list(map(SourceSpec.parse, sources))) or TypeSet.load(DEFAULT)
 
 
 class Knowledge:
@@ -46,10 +45,16 @@ class Knowledge:
         language: str,
         options: WikidataOptions,
         scratch: Path,
+        *,
+        with_builtin: bool = False,
     ) -> None:
+        """`with_builtin` adds that source after the others, if it has names for these types."""
         check_language(language)
-        specs = [SourceSpec.parse(source) for source in sources or ["builtin"]]
+        specs = list(map(SourceSpec.parse, sources))
         self.types = types_for(sources, types).in_language(language)
+        kinds = self.types.types.values()
+        if with_builtin and any(k.selects_items or k.person or k.demonyms for k in kinds):
+            specs.append(SourceSpec("builtin"))
         self.cache: WikidataCache | None = None
         self.layers: list[Layer] = []
         self._language, self._options, self._scratch = language, options, scratch

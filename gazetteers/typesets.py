@@ -127,6 +127,19 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
             raise BondnerError('no type is named; write for example "dish, cuisine"')
         return cls(types)
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "TypeSet":
+        try:
+            return msgspec.convert(stored, cls)
+        except msgspec.ValidationError as error:
+            raise BondnerError(f"the stored type set cannot be read ({error})") from None
+
+    def as_json(self) -> dict[str, Any]:
+        """For label files and models, which people pass on. So it names no file."""
+        types = {name: replace(kind, terms=()) for name, kind in self.types.items()}
+        stored = msgspec.json.encode(TypeSet(types, self.exhaustive))
+        return msgspec.json.decode(stored, type=dict[str, Any])
+
     @property
     def properties(self) -> set[int]:
         """The properties that must be known of an item to tell its type."""

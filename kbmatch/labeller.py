@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
-from corpora import BondnerError, Document, Passage, Sentence
+from corpora import BondnerError, Document, Passage, Sentence, text_key, with_labels_of
 from corpora.io import StrPath, scratch_folder
 from corpora.runtime import Engine, Processes, log, progress
 from gazetteers import Knowledge, TypeSet, WikidataOptions
@@ -26,15 +26,19 @@ from kbmatch.steps import SENTENCE_STEPS, corpus_steps, run_steps, steps_over_pr
 from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import language_of
 from kbmatch.text.mismatch import is_in_lower_case, warn_of_another_language
-from kbmatch.text.spacy_model import find_model, model_at_hand, usual_model
+from kbmatch.text.spacy_model import find_model, has_usual_model, model_at_hand, usual_model
 from kbmatch.text.spool import Spool, TaggingPass, tag_folder
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
-    """`sources` are as for `--kb`. With no `types`, they follow from the sources."""
+    """`sources` are as for `--kb`: they add to `builtin`, unless that is turned off.
 
-    sources: Sequence[StrPath] = ("builtin",)
+    With no `types`, those follow from the sources.
+    """
+
+    sources: Sequence[StrPath] = ()
+    builtin: bool = True
     types: TypeSet | None = None
     wikidata: WikidataOptions = field(default_factory=WikidataOptions)
     candidates: Literal["pos", "shape"] | None = None
@@ -47,7 +51,10 @@ class LabelOptions:
 
 @dataclass
 class Summary:
-    """Counts of what has been labelled so far. The cache's counts are of spellings."""
+    """Counts of what has been labelled so far. The cache's counts are of spellings.
+
+    `missing` names what was asked for and could not be used, in whole or in part.
+    """
 
     sentences: int = 0
     words: int = 0
@@ -58,6 +65,7 @@ class Summary:
     fetched: int = 0
     lacking: int = 0
     requests: int = 0
+    missing: set[str] = field(default_factory=set)
 
     def add(self, sentence: Sentence) -> None:
         self.sentences += 1
@@ -76,7 +84,9 @@ class Labeller:
         options: LabelOptions | None = None,
         adviser: AdviserMaker | None = None,
         gold: Sequence[Sentence] = (),
+        held_out: Sequence[Sentence] = (),
     ) -> None:
+        """`held_out` is gold too, but labels only its own sentences and teaches nothing."""
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
@@ -84,18 +94,28 @@ class Labeller:
         with ExitStack() as opened:
             scratch = opened.enter_context(scratch_folder())
             self._knowledge = Knowledge(
-                options.sources, options.types, options.language, options.wikidata, scratch
+                options.sources,
+                options.types,
+                options.language,
+                options.wikidata,
+                scratch,
+                with_builtin=options.builtin,
             )
             opened.callback(self._knowledge.close)
             self._language = language_of(options.language, options.language_file)
-            labels = dict.fromkeys(span.label for sentence in gold for span in sentence.spans)
+            labels = dict.fromkeys(
+                span.label for sentence in (*gold, *held_out) for span in sentence.spans
+            )
             self._knowledge.types = types = self._knowledge.types.including(labels)
             self._gold = [_under(types, sentence, number) for number, sentence in enumerate(gold)]
-            brief = Brief(types, self._knowledge.listed_types, self._language, self._gold)
+            truth = [*self._gold, *(_under(types, sentence, 0) for sentence in held_out)]
+            self._truth = {text_key(s): s for s in truth}
+            self.summary = Summary(spans=Counter(dict.fromkeys(types.types, 0)))
+            listed = self._knowledge.listed_types | {*map(types.own_name, labels)}
+            brief = Brief(types, listed, self._language, self._gold, self.summary.missing)
             self._adviser = opened.enter_context(adviser(brief)) if adviser else None
             self._opened = opened.pop_all()
         self.types = self._knowledge.types
-        self.summary = Summary(spans=Counter(dict.fromkeys(self.types.types, 0)))
 
     def __enter__(self) -> Self:
         return self
@@ -113,6 +133,7 @@ class Labeller:
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:
             plan = self._prepare(passages, spool, engine)
+            type_set: dict[str, Any] | None = self.types.as_json()
             sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
             stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
             self._give_hints(sample)
@@ -121,6 +142,7 @@ class Labeller:
                     spool, plan, engine, corpus_steps(plan, self._adviser, self._gold)
                 ):
                     sentence = settled.labelled(plan.language.code, self.types.exhaustive)
+                    sentence, type_set = replace(self._corrected(sentence), type_set=type_set), None
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
                     yield stand_ins.added_to(sentence) if stand_ins else sentence
@@ -149,6 +171,15 @@ class Labeller:
                 "No Q-ids for %s: pass the --types that define them.", ", ".join(sorted(unknown))
             )
 
+    def _corrected(self, sentence: Sentence) -> Sentence:
+        truth = self._truth and self._truth.get(text_key(sentence))
+        if not truth or (truth.tokens == sentence.tokens and truth in self._gold):
+            return sentence
+        spans = tuple(replace(span, source="gold", score=1.0) for span in truth.spans)
+        return replace(
+            with_labels_of(sentence, replace(truth, spans=spans)), undecided=(), suspect=()
+        )
+
     def _prepare(
         self, passages: Iterable[Passage], spool: Spool, engine: Engine, is_tagged: bool = False
     ) -> MatchingPass:
@@ -172,6 +203,8 @@ class Labeller:
         vars(self.summary).update(
             knowledge.ask_wikidata(tallies, partial(is_frequent, language=language))
         )
+        if self.summary.lacking:
+            self.summary.missing.add("some of Wikidata's names")
         keys = knowledge.anywhere_keys(spool.phrases.may_occur)
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
@@ -211,6 +244,8 @@ class Labeller:
             offline = self._options.wikidata.offline
             return find_model(usual_model(self._options.language), offline=offline)
         except BondnerError as error:
+            if has_usual_model(self._options.language):
+                self.summary.missing.add("spaCy's model")
             log.warning(
                 "Going by shape and the sources alone, with no tagger: %s",
                 str(error).partition(". Run")[0],

@@ -10,20 +10,15 @@ from msgspec.structs import replace
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
 from corpora.runtime import log
-from ner.settings import Consistency as Consistency
-from ner.settings import Optimiser as Optimiser
-from ner.settings import Robust as Robust
 from ner.settings import Settings
-from ner.settings import StageOne as StageOne
-from ner.settings import StageTwo as StageTwo
 
 if TYPE_CHECKING:
     from ner.methods import Method
 
-_MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+_ENGLISH, _MULTILINGUAL = "roberta-base", "FacebookAI/xlm-roberta-base"
 
 
-class TrainingConfig(Settings, frozen=True):
+class TrainingConfig(Settings, frozen=True, kw_only=True):
     """Everything that decides a run's result, other than its data."""
 
     @property
@@ -47,13 +42,17 @@ class TrainingConfig(Settings, frozen=True):
             return self.method_class.frozen_share if self.pretrained else 0.0
         return self.frozen_share
 
+    @property
+    def encoder_name(self) -> str:
+        return self.encoder or _ENGLISH
+
     def for_language(self, language: str | None) -> "TrainingConfig":
-        """An empty `encoder` follows from the language."""
-        usual = TrainingConfig().encoder
-        is_english = (language or "en").partition("-")[0] == "en"
-        if self.encoder == usual and not is_english:
-            log.warning("%s knows only English; %s would do better.", usual, _MULTILINGUAL)
-        return replace(self, encoder=self.encoder or (usual if is_english else _MULTILINGUAL))
+        """Where no encoder is named, name the language's."""
+        if (language or "en").partition("-")[0] == "en":
+            return replace(self, encoder=self.encoder_name)
+        if self.encoder == _ENGLISH:
+            log.warning("%s knows only English; %s would do better.", _ENGLISH, _MULTILINGUAL)
+        return replace(self, encoder=self.encoder or _MULTILINGUAL)
 
     def checked(self) -> "TrainingConfig":
         """Hold settings made in Python to the limits that those in a file meet."""

@@ -18,7 +18,7 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class StageOne(_Table, frozen=True):
+class StageOne(_Table, frozen=True, kw_only=True):
     """Training on the distant labels."""
 
     steps: Count | None = None
@@ -26,7 +26,7 @@ class StageOne(_Table, frozen=True):
     regulariser: Regulariser = "none"
 
 
-class StageTwo(_Table, frozen=True):
+class StageTwo(_Table, frozen=True, kw_only=True):
     """Self-training, in rounds of one teacher each."""
 
     steps: Natural | None = None
@@ -37,7 +37,7 @@ class StageTwo(_Table, frozen=True):
     regulariser: Regulariser = "none"
 
 
-class Optimiser(_Table, frozen=True):
+class Optimiser(_Table, frozen=True, kw_only=True):
     """AdamW, with a linear warm-up and decay in each stage or over both."""
 
     learning_rate: Positive | None = None
@@ -49,7 +49,7 @@ class Optimiser(_Table, frozen=True):
     one_schedule: bool = False
 
 
-class Consistency(_Table, frozen=True):
+class Consistency(_Table, frozen=True, kw_only=True):
     """The mean teacher and virtual adversarial training."""
 
     weight: Positive = 1.0
@@ -57,7 +57,7 @@ class Consistency(_Table, frozen=True):
     radius: Positive = 0.05
 
 
-class Robust(_Table, frozen=True):
+class Robust(_Table, frozen=True, kw_only=True):
     """What `robust` trusts; docs/training.md gives the equations."""
 
     q: Share = 0.7
@@ -67,17 +67,19 @@ class Robust(_Table, frozen=True):
     votes: Share = 0.5
 
 
-class Settings(_Table, frozen=True):
+class Settings(_Table, frozen=True, kw_only=True):
     """The keys of a config file. `TrainingConfig` adds what follows from the method."""
 
     method: MethodName = "robust"
-    encoder: str = "roberta-base"
+    encoder: Annotated[str, Meta(min_length=1)] | None = None
     seed: Natural = 0
     max_steps: Count | None = None
     epochs: Positive | None = None
+    gold_steps: Count | None = None
     batch_size: Count | None = None
     max_length: Annotated[int, Meta(ge=16)] = 128
     passage_words: Natural | None = None
+    layers: Count | None = None
     pretrained: bool = True
     freeze_embeddings: bool = True
     frozen_share: Decay | None = None
@@ -87,5 +89,3 @@ class Settings(_Table, frozen=True):
     optimiser: Optimiser = Optimiser()
     consistency: Consistency = Consistency()
     robust: Robust = Robust()
-    gold_steps: Count | None = None
-    layers: Count | None = None

@@ -16,6 +16,7 @@ from gazetteers import WikidataOptions
 from gazetteers.sources import shareable
 from gazetteers.store import cache_folder
 from ner import TrainingConfig
+from ner.model import hub_offline
 
 _PACKAGES = ("bondner", "torch", "transformers", "spacy", "onnxruntime", "ray")
 
@@ -32,6 +33,7 @@ def doctor(
     language: str = "en",
     device: str = "auto",
     wikidata: WikidataOptions | None = None,
+    offline: bool = False,
 ) -> Iterator[Finding]:
     """Nothing is downloaded but the encoder's settings, and Wikidata is asked only if given."""
     checks: list[tuple[str, Callable[[], str]]] = [
@@ -41,7 +43,7 @@ def doctor(
         ("spaCy's model", partial(_spacy, language)),
         (
             "encoder",
-            partial(_encoder, TrainingConfig(encoder=encoder or "").for_language(language).encoder),
+            partial(_encoder, TrainingConfig(encoder=encoder).for_language(language), offline),
         ),
         ("device", partial(_device, device)),
     ]
@@ -81,10 +83,11 @@ def _spacy(language: str) -> str:
     return name
 
 
-def _encoder(name: str) -> str:
+def _encoder(config: TrainingConfig, offline: bool) -> str:
     from ner.pretrained import Vocabulary
 
-    return f"{name}, with {len(Vocabulary.load(TrainingConfig(encoder=name)).tokenizer):,} subwords"
+    with hub_offline(offline):
+        return f"{config.encoder}, with {len(Vocabulary.load(config).tokenizer):,} subwords"
 
 
 def _device(name: str) -> str:

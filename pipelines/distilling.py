@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import ner
-from corpora import Paths, ReadOptions, Sentence, corpus_files, path_list
+from corpora import Paths, ReadOptions, Sentence, corpus_files
 from corpora.io import StrPath
 from corpora.runtime import DiskQueue, Reservoir
 from ner import Optimiser, StageOne, TrainingConfig
 from ner.data import swapped
-from ner.model import find_model, guard_model_folder, read_manifest
-from pipelines.files import passages_in
+from ner.model import check_model_folder, find_model, hub_offline, is_finished, read_manifest
+from pipelines.files import open_corpus, passages_of
 from pipelines.prediction import predictions
 
 STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -38,23 +38,39 @@ def distil(
     resume: bool = False,
     force: bool = False,
     reading: ReadOptions | None = None,
+    offline: bool = False,
 ) -> Path:
     """Train the lowest `layers` of `encoder` on what `model` finds in a corpus."""
-    teacher, corpus = find_model(model), path_list(corpus)
-    files, manifest = corpus_files(corpus), read_manifest(teacher)
-    guard_model_folder(Path(output), [*corpus, teacher], force=force or resume)
+    with hub_offline(offline):
+        teacher = find_model(model)
+    files, manifest, folder = corpus_files(corpus), read_manifest(teacher), Path(output)
+    may_replace = force or (resume and is_finished(folder))
+    check_model_folder(folder, [*files, *teacher.iterdir()], force=may_replace)
+    records = open_corpus(files, reading)
     config = TrainingConfig(
-        "stage1",
-        encoder,
+        method="stage1",
+        encoder=encoder,
         layers=layers,
         max_steps=max_steps,
         passage_words=manifest.passage_words,
         stage1=StageOne(epochs=1),
         optimiser=Optimiser(learning_rate=3e-4),
     ).checked()
-    found = predictions(teacher, passages_in(files, reading), device, manifest.language)
+    found = predictions(teacher, passages_of(records), device, manifest.language)
     lessons = _passes(replace(sentence, language=manifest.language) for sentence in found)
-    return ner.train(lessons, output, config, device=device, resume=resume, force=force)
+    with hub_offline(offline):
+        from ner.pretrained import check_encoder
+
+        check_encoder(config)
+        return ner.train(
+            lessons,
+            output,
+            config,
+            device=device,
+            resume=resume,
+            force=force,
+            type_set=manifest.type_set,
+        )
 
 
 def _passes(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -22,6 +22,7 @@ class _Extras(Struct):
     undecided: tuple[Undecided, ...] = ()
     language: str | None = None
     exhaustive: bool | None = None
+    type_set: dict[str, Any] | None = None
 
 
 def write_docbin(sentences: Iterable[Sentence], path: StrPath | None) -> None:
@@ -106,4 +107,5 @@ def _sentence(doc: Any, number: int, notes: Notes) -> Sentence:
         offset=extras.offset,
         language=extras.language,
         exhaustive=extras.exhaustive,
+        type_set=extras.type_set,
     )

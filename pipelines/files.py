@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import TypeVar, cast
 
 from corpora import (
     RECORD_WRITERS,
-    Content,
     OutputFormat,
     Passage,
     Paths,
@@ -18,19 +18,18 @@ from corpora import (
     Sentence,
     Tagging,
     corpus_files,
-    guard_output,
     noticing_losses,
     noticing_no_entity,
     output_format,
     path_list,
-    read_corpus,
     read_gold,
     read_labels,
     read_records,
-    write_labels,
     write_records,
+    write_sentences,
 )
 from corpora.io import StrPath, format_suffix
+from corpora.outputs import writing
 from pipelines.docbin import read_docbin, write_docbin
 
 T = TypeVar("T")
@@ -44,35 +43,48 @@ class Output:
     format: OutputFormat | None = None
     markers: bool = False
 
-    def guard(self, inputs: Iterable[StrPath]) -> None:
-        is_page = output_format(self.path, self.format) == "html"
-        guard_output(self.path, Content.PAGE if is_page else Content.LABELS, inputs)
+    @contextmanager
+    def claimed(
+        self, writer: str, inputs: Iterable[StrPath], force: bool, default: OutputFormat = "conll"
+    ) -> Iterator["Output"]:
+        """Apply the rule for outputs, and yield where to write, with the format settled."""
+        format = output_format(self.path, self.format, default)
+        with writing(self.path, writer, inputs, force=force) as staged:
+            yield Output(staged, format, self.markers)
 
     def write(self, sentences: Iterable[Sentence]) -> None:
-        if output_format(self.path, self.format) == "spacy":
+        format = self.format or "conll"
+        if format == "spacy":
             write_docbin(sentences, self.path)
         else:
-            write_labels(sentences, self.path, self.format, markers=self.markers)
+            write_sentences(sentences, self.path, format, markers=self.markers)
 
 
-def write_tagged(
-    output: Output, corpus: Paths, reading: ReadOptions | None, tagging: Tagging
-) -> None:
+def write_tagged(output: Output, records: Iterable[Record], tagging: Tagging) -> None:
     """Write the sentences that `tagging` makes of a corpus, or its records with their entities."""
-    if (chosen := output_format(output.path, output.format)) in RECORD_WRITERS:
-        write_records(
-            _from_any(corpus, read_records, reading, Record.of), tagging, output.path, chosen
-        )
+    format = output.format or "conll"
+
+    def tagged(passages: Iterator[Passage]) -> Iterable[Sentence]:
+        return noticing_losses(tagging(passages), format, with_scores=False)
+
+    if format in RECORD_WRITERS:
+        write_records(records, tagged, output.path, format)
     else:
-        output.write(tagging(passages_in(corpus, reading)))
+        output.write(tagged(passages_of(records)))
+
+
+def open_corpus(files: list[StrPath], reading: ReadOptions | None) -> Iterator[Record]:
+    """Read the first record at once, so that a wrong column shows before any model is loaded."""
+    records = _from_any(files, read_records, reading, Record.of)
+    return chain(list(islice(records, 1)), records)
+
+
+def passages_of(records: Iterable[Record]) -> Iterator[Passage]:
+    return (passage for record in records for passage in record.passages)
 
 
 def as_output(output: Output | StrPath | None) -> Output:
     return output if isinstance(output, Output) else Output(output)
-
-
-def passages_in(paths: Paths, reading: ReadOptions | None) -> Iterator[Passage]:
-    return _from_any(paths, read_corpus, reading, lambda sentence: sentence)
 
 
 def labels_in(
@@ -107,14 +119,17 @@ def _from_any(
             yield from cast(Iterator[T], noticing_no_entity(read_docbin(files), files[0]))
 
 
-def convert(labels: Paths, output: Output | StrPath, *, reading: ReadOptions | None = None) -> None:
+def convert(
+    labels: Paths,
+    output: Output | StrPath,
+    *,
+    reading: ReadOptions | None = None,
+    force: bool = False,
+) -> None:
     """Rewrite a label file in another format. Tags of any common scheme become IOB2."""
-    labels, output = path_list(labels), as_output(output)
-    files = corpus_files(labels)
-    output.guard(labels)
-    output.write(
-        noticing_losses(labels_in(files, reading), output_format(output.path, output.format))
-    )
+    files = corpus_files(labels := path_list(labels))
+    with as_output(output).claimed("convert", [*labels, *files], force) as staged:
+        staged.write(noticing_losses(labels_in(files, reading), staged.format or "conll"))
 
 
 def _is_docbin(path: StrPath) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-from corpora import Content, guard_output
 from corpora.formats import tsv_line
 from corpora.io import StrPath, format_suffix, text_output
+from corpora.outputs import writing
 from gazetteers import Gazetteer, TypeSet
 from gazetteers.lookup import Entry
 from gazetteers.store import name_key
@@ -20,11 +20,15 @@ def export_gazetteer(
     format: Literal["tsv", "spacy"] | None = None,
     *,
     types: TypeSet | None = None,
+    force: bool = False,
 ) -> None:
     """Write a TSV that serves as a term list, or patterns for spaCy's EntityRuler (`.jsonl`)."""
     format = format or ("spacy" if format_suffix(output or "") == ".jsonl" else "tsv")
-    guard_output(output, Content.PATTERNS if format == "spacy" else Content.TERMS, [gazetteer])
-    with Gazetteer(gazetteer, types) as opened, text_output(output) as out:
+    with (
+        writing(output, "gazetteer export", [gazetteer], force=force) as staged,
+        Gazetteer(gazetteer, types) as opened,
+        text_output(staged) as out,
+    ):
         out.writelines(_patterns(opened) if format == "spacy" else _rows(opened.entries()))
 
 

@@ -2,11 +2,22 @@
 
 import random
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from corpora import NOT_LABELLED, BondnerError, Paths, ReadOptions, Sentence, Span, path_list
+from corpora import (
+    NOT_LABELLED,
+    BondnerError,
+    Paths,
+    ReadOptions,
+    Sentence,
+    Span,
+    corpus_files,
+    text_key,
+)
+from corpora.outputs import is_copy_of_output
 from corpora.runtime import log
 from pipelines.files import gold_in
 
@@ -24,9 +35,15 @@ class Gold(NamedTuple):
     @classmethod
     def read(cls, paths: Paths | None, reading: ReadOptions | None = None) -> "Gold":
         """A sentence that comes again takes its later labels."""
-        if not (files := path_list(paths or [])):
+        if not (files := corpus_files(paths or [])):
             return cls([], [])
-        read = {s.tokens: s for s in gold_in(files, reading) if s.tokens}.values()
+        for file in files:
+            if is_copy_of_output(Path(file), "sample"):
+                raise BondnerError(
+                    f"{file} is just as `sample` wrote it, so it holds no gold yet. Correct its "
+                    "labels; if all are right, add an empty line at its end to say so"
+                )
+        read = {text_key(s): s for s in gold_in(files, reading) if s.tokens}.values()
         whole = (s for s in read if all(doubt.reason != NOT_LABELLED for doubt in s.undecided))
         sentences = list(map(_vouched_for, whole))
         if partial := len(read) - len(sentences):
@@ -44,7 +61,7 @@ class Gold(NamedTuple):
     def overruling(self, distant: Iterable[Sentence]) -> Iterator[Sentence]:
         """Drop the distant copies of gold sentences, and spell each type as the gold does."""
         gold = [*self.kept, *self.held_out]
-        tokens = {sentence.tokens for sentence in gold}
+        texts = set(map(text_key, gold))
         labels = {span.label for sentence in gold for span in sentence.spans}
         spelt = {label.casefold(): label for label in labels} | {label: label for label in labels}
 
@@ -52,7 +69,7 @@ class Gold(NamedTuple):
             return spelt.get(label) or spelt.get(label.casefold(), label)
 
         for sentence in distant:
-            if sentence.tokens not in tokens:
+            if text_key(sentence) not in texts:
                 spans = tuple(replace(span, label=own(span.label)) for span in sentence.spans)
                 doubts = tuple(
                     replace(u, types=tuple(map(own, u.types))) for u in sentence.undecided

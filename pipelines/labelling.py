@@ -1,14 +1,15 @@
 """Raw text to a label file."""
 
+from collections.abc import Iterable, Sequence
 from functools import partial
 
-from corpora import Paths, ReadOptions, corpus_files, path_list
+from corpora import Paths, ReadOptions, Record, corpus_files, path_list
 from corpora.io import StrPath
 from corpora.runtime import log
 from gazetteers.sources import SourceSpec, own_term_lists
 from kbmatch import Explanation, LabelOptions, Summary
 from pipelines.cluster import RayEngine
-from pipelines.files import Output, as_output, for_labels, write_tagged
+from pipelines.files import Output, as_output, for_labels, open_corpus, write_tagged
 from pipelines.gold import Gold
 from pipelines.guessing import GuesserOptions, open_labeller
 
@@ -22,31 +23,58 @@ def label(
     ray: str | None = None,
     guesser: GuesserOptions | None = None,
     gold: Paths | None = None,
+    device: str = "auto",
+    force: bool = False,
 ) -> Summary:
-    """Label a corpus from gazetteers, on this machine or on the Ray cluster at `ray`."""
-    options, output, corpus = options or LabelOptions(), as_output(output), path_list(corpus)
-    files = corpus_files(corpus)
-    gold = path_list(gold or [])
-    output.guard([*corpus, *gold, *knowledge_files(options)])
-    with open_labeller(options, guesser, Gold.read(gold, for_labels(reading)).kept) as labeller:
+    """Label a corpus, as `run` would, on this machine or on the Ray cluster at `ray`.
+
+    `gold` names files of corrected sentences, `device` is where the guesser's models run, and
+    `force` replaces an output that is not this command's own.
+    """
+    options, corpus = options or LabelOptions(), path_list(corpus)
+    files, gold = corpus_files(corpus), corpus_files(gold or [])
+    inputs = [*corpus, *files, *gold, *knowledge_files(options)]
+    with as_output(output).claimed("label", inputs, force) as staged:
+        records, trusted = open_corpus(files, reading), Gold.read(gold, for_labels(reading))
+        return label_corpus(
+            records, staged, options, guesser=guesser, gold=trusted, device=device, ray=ray
+        )
+
+
+def label_corpus(
+    records: Iterable[Record],
+    output: Output,
+    options: LabelOptions,
+    *,
+    guesser: GuesserOptions | None,
+    gold: Gold,
+    device: str,
+    ray: str | None = None,
+) -> Summary:
+    """Label into an output that the caller has claimed."""
+    with open_labeller(options, guesser, gold, device) as labeller:
         engine = RayEngine(ray) if ray else None
-        write_tagged(output, files, reading, partial(labeller.label, engine=engine))
+        write_tagged(output, records, partial(labeller.label, engine=engine))
     _log_summary(labeller.summary, "wikidata" in options.sources)
     return labeller.summary
 
 
 def explain(
-    text: str, options: LabelOptions | None = None, *, guesser: GuesserOptions | None = None
+    text: str,
+    options: LabelOptions | None = None,
+    *,
+    guesser: GuesserOptions | None = None,
+    device: str = "auto",
 ) -> list[Explanation]:
-    """Say for each candidate in a text what was decided, by which step, and why."""
-    with open_labeller(options or LabelOptions(), guesser) as labeller:
+    """Say for each candidate in a text what was decided, and on what evidence."""
+    with open_labeller(options or LabelOptions(), guesser, device=device) as labeller:
         return labeller.explain(text)
 
 
-def sources_of(options: LabelOptions) -> list[SourceSpec]:
-    own = own_term_lists(options.types) if options.types else []
+def sources_of(options: LabelOptions, default: Sequence[str] = ()) -> list[SourceSpec]:
+    lists = own_term_lists(options.types) if options.types else []
     undecided = (SourceSpec("terms", str(path)) for path in options.undecided)
-    return [*own, *map(SourceSpec.parse, options.sources), *undecided]
+    return [*lists, *map(SourceSpec.parse, options.sources or default), *undecided]
 
 
 def knowledge_files(options: LabelOptions) -> list[StrPath]:

@@ -2,13 +2,22 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 from corpora.runtime import batched
+from gazetteers import TypeSet
 from kbmatch import Labeller, LabelOptions
 from ner import Entity, Tagger, entities_of
 
 _TEXTS_AT_ONCE = 1_000
+
+
+def linking_labeller(
+    options: LabelOptions, type_set: dict[str, Any] | None, language: str, jobs: int | None
+) -> Labeller:
+    """`type_set` is the one that a model was trained for."""
+    types = options.types or (TypeSet.from_json(type_set) if type_set else None)
+    return Labeller(dataclasses.replace(options, types=types, language=language, jobs=jobs))
 
 
 class LinkingTagger:
@@ -16,7 +25,7 @@ class LinkingTagger:
 
     def __init__(self, tagger: Tagger, options: LabelOptions) -> None:
         self._tagger = tagger
-        self._labeller = Labeller(dataclasses.replace(options, language=tagger.language, jobs=1))
+        self._labeller = linking_labeller(options, tagger.type_set, tagger.language, jobs=1)
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,5 @@
 """A model and a corpus to entities, with their Q-ids where there are sources to ask."""
 
-import dataclasses
 import multiprocessing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -10,14 +9,23 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from corpora import BondnerError, Passage, Paths, ReadOptions, Sentence, corpus_files, path_list
+from corpora import (
+    BondnerError,
+    OutputFormat,
+    Passage,
+    Paths,
+    ReadOptions,
+    Sentence,
+    corpus_files,
+    path_list,
+)
 from corpora.io import StrPath
 from corpora.runtime import Engine, Processes, progress
 from corpora.text import chunks, segment
 from ner import Tagger
-from ner.model import ONNX_FILE, find_model, read_manifest
+from ner.model import ONNX_FILE, find_model, hub_offline, read_manifest
 from pipelines.cluster import RayEngine
-from pipelines.files import Output, as_output, write_tagged
+from pipelines.files import Output, as_output, open_corpus, write_tagged
 
 if TYPE_CHECKING:
     from kbmatch import LabelOptions
@@ -35,32 +43,40 @@ def predict(
     linking: "LabelOptions | None" = None,
     min_score: float = 0.0,
     jobs: int | None = None,
+    offline: bool = False,
+    force: bool = False,
 ) -> None:
     """Tag a corpus with a trained model, on this machine or on the Ray cluster at `ray`.
 
-    The sources in `linking` give Q-ids, and their lists and blocks overrule the model.
+    The sources in `linking` give Q-ids, and their lists and blocks overrule the model. Their
+    types are by default the model's own.
     """
-    folder, corpus, output = find_model(model).resolve(), path_list(corpus), as_output(output)
+    with hub_offline(offline or bool(linking and linking.wikidata.offline)):
+        folder = find_model(model).resolve()
     if not 0 <= min_score <= 1:
         raise BondnerError(f"scores run from 0 to 1, so {min_score} cannot be the least")
-    files, manifest = corpus_files(corpus), read_manifest(folder)
-    language = language or manifest.language
+    files, manifest = corpus_files(corpus := path_list(corpus)), read_manifest(folder)
+    language, inputs = language or manifest.language, [*corpus, *files, *folder.iterdir()]
+    if linking:
+        from pipelines.labelling import knowledge_files
+        from pipelines.linking import linking_labeller
+
+        inputs += knowledge_files(linking)
+    # CoNLL has no place for Q-ids.
+    default: OutputFormat = "jsonl" if linking else "conll"
     with ExitStack() as opened:
+        staged = opened.enter_context(as_output(output).claimed("predict", inputs, force, default))
+        records = open_corpus(files, reading)
         link: Callable[[Iterable[Sentence]], Iterable[Sentence]] = iter
         if linking:
-            from kbmatch import Labeller
-            from pipelines.labelling import knowledge_files
-
-            corpus += knowledge_files(linking)
-            linking = dataclasses.replace(linking, language=language, jobs=jobs)
-            link = opened.enter_context(Labeller(linking)).link
-        output.guard(corpus)
+            labeller = linking_labeller(linking, manifest.type_set, language, jobs)
+            link = opened.enter_context(labeller).link
 
         def tagging(passages: Iterable[Passage]) -> Iterable[Sentence]:
             found = predictions(folder, passages, device, language, ray, jobs)
             return link(above(min_score, found))
 
-        write_tagged(output, files, reading, tagging)
+        write_tagged(staged, records, tagging)
 
 
 def predictions(

@@ -1,32 +1,30 @@
 """The whole pipeline in one folder. A rerun skips what is finished and unchanged."""
 
-import dataclasses
 import filecmp
+from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
-from corpora import (
-    BondnerError,
-    Content,
-    Paths,
-    ReadOptions,
-    corpus_files,
-    guard_output,
-    keep_out_of_corpus,
-    path_list,
-)
-from corpora.io import StrPath, alone, replacing
+from corpora import BondnerError, Paths, ReadOptions, corpus_files, path_list
+from corpora.io import StrPath
+from corpora.outputs import check_output, locked, receipt_for, refuse_replacing_input, writing
 from corpora.runtime import log
-from gazetteers import types_for
+from gazetteers.sources import check_language
 from kbmatch import LabelOptions
 from ner import TrainingConfig
-from ner.model import CHECKPOINT_FILE, guard_model_folder, is_finished
-from pipelines.files import Output, for_labels
+from ner.model import CHECKPOINT_FILE, check_model_folder, hub_offline, is_finished
+from pipelines import migrations
+from pipelines.files import Output, for_labels, labels_in, open_corpus
+from pipelines.gold import Gold
 from pipelines.guessing import GuesserOptions
-from pipelines.labelling import knowledge_files, label
-from pipelines.report.page import write_report
-from pipelines.stamps import Stamps, cache_fingerprint, fingerprint, labelling_fingerprint
+from pipelines.labelling import knowledge_files, label_corpus
+from pipelines.report.page import report_page
+from pipelines.stamps import (
+    FORMAT_VERSION,
+    Stamps,
+    cache_fingerprint,
+    labelling_fingerprint,
+    training_fingerprint,
+)
 from pipelines.training import train
 
 
@@ -43,118 +41,172 @@ def run(
     guesser: GuesserOptions | None = None,
     gold: Paths | None = None,
 ) -> Path:
-    """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder."""
+    """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder.
+
+    This is `label`, `train` and `write_report` in turn, and the parameters are theirs.
+    """
     options, folder = options or LabelOptions(), Path(output)
-    corpus, dev, gold = path_list(corpus), path_list(dev or []), path_list(gold or [])
-    config = _told_of_types(config or TrainingConfig(encoder=""), options)
-    config = config if config.encoder else config.for_language(options.language)
-    files, dev_files = corpus_files(corpus), corpus_files(dev)
+    check_language(options.language)
     if folder.exists() and not folder.is_dir():
         raise BondnerError(f"{folder} is a file; a run needs a folder")
-    _check_device(device)
-    steps = _Run(folder, options, corpus_files(gold), force)
-    steps.guard([*corpus, *dev, *gold, *knowledge_files(options)])
-    with alone(folder / ".lock", f"another run is writing in {folder}; choose another folder"):
-        stamps = Stamps(steps.state)
-        steps.label(files, reading, guesser or GuesserOptions(device=device), stamps)
-        steps.train(config, dev_files, for_labels(reading), device, stamps)
-        write_report(steps.labels, steps.report, model=steps.model)
-    log.info("The tagger is in %s, and the report in %s.", steps.model, steps.report)
-    return steps.model
+    job = _Run(
+        folder=folder,
+        corpus=path_list(corpus),
+        files=corpus_files(corpus),
+        dev=corpus_files(dev or []),
+        gold=corpus_files(gold or []),
+        options=options,
+        config=(config or TrainingConfig()).checked().for_language(options.language),
+        guesser=guesser or GuesserOptions(),
+        reading=reading,
+        device=device,
+        force=force,
+    )
+    with locked(folder, is_folder=True), hub_offline(options.wikidata.offline):
+        stamps = job.read_stamps()
+        job.label(stamps)
+        if job.train(stamps) or not job.report.exists():
+            with writing(job.report, "report", job.inputs, force=force) as staged:
+                Path(staged or "").write_text(report_page(job.labels, model=job.model), "utf-8")
+    log.info("The tagger is in %s, and the report in %s.", job.model, job.report)
+    return job.model
 
 
+@dataclass(frozen=True, kw_only=True)
 class _Run:
-    def __init__(
-        self, folder: Path, options: LabelOptions, gold: list[StrPath], force: bool
-    ) -> None:
-        self._folder, self._options, self._gold, self._force = folder, options, gold, force
-        self.labels, self.model = folder / "labels.jsonl", folder / "model"
-        self.report, self.state = folder / "report.html", folder / "run.json"
+    folder: Path
+    corpus: list[StrPath]
+    files: list[StrPath]
+    dev: list[StrPath]
+    gold: list[StrPath]
+    options: LabelOptions
+    config: TrainingConfig
+    guesser: GuesserOptions
+    reading: ReadOptions | None
+    device: str
+    force: bool
 
-    def guard(self, inputs: list[StrPath]) -> None:
-        keep_out_of_corpus(self._folder, inputs)
-        guard_output(self.labels, Content.LABELS, inputs)
-        guard_output(self.report, Content.PAGE, inputs)
-        guard_output(self.state, Content.RUN_STATE, inputs)
-        guard_model_folder(self.model, inputs, force=True)
+    @property
+    def labels(self) -> Path:
+        return self.folder / "labels.jsonl"
 
-    def label(
-        self,
-        files: list[StrPath],
-        reading: ReadOptions | None,
-        guesser: GuesserOptions,
-        stamps: Stamps,
-    ) -> None:
-        options = self._options
-        inputs = labelling_fingerprint(files, options, reading, guesser, self._gold)
-        guesser = dataclasses.replace(guesser, guesser=guesser.guesser or "auto")
-        if not self.labels.exists() or stamps["labels"] != inputs:
-            guard_model_folder(self.model, (), force=self._force)
-            stamps["labels"] = None
-            label(files, self.labels, options, reading=reading, guesser=guesser, gold=self._gold)
-            stamps["labels"] = inputs
-        elif stamps["cache"] != cache_fingerprint(options):
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    @property
+    def state(self) -> Path:
+        return self.folder / "run.json"
+
+    @property
+    def inputs(self) -> list[StrPath]:
+        return [*self.corpus, *self.files, *self.dev, *self.gold, *knowledge_files(self.options)]
+
+    def read_stamps(self) -> Stamps:
+        for path in (self.labels, self.state):
+            refuse_replacing_input(path, self.inputs)
+        stamps = Stamps.read(self.state)
+        if stamps.format_version == FORMAT_VERSION:
+            return stamps
+        labelling = self.files, self.options, self.reading, self.guesser, self.gold
+        trained_on = [self.labels, *self.dev, *self.gold]
+        format_1 = (
+            migrations.format_1_labelling(*labelling),
+            migrations.format_1_training(trained_on, self.config, self.options),
+        )
+        current = labelling_fingerprint(*labelling), self._training_fingerprint()
+        stamps = migrations.upgraded_stamps(
+            stamps, self.labels, self.options, format_1=format_1, current=current
+        )
+        if self.force:
+            stamps.missing = ["a record of the sources used"]
+        return stamps
+
+    def label(self, stamps: Stamps) -> None:
+        wanted = labelling_fingerprint(
+            self.files, self.options, self.reading, self.guesser, self.gold
+        )
+        if stamps.labels != wanted or not self.labels.exists():
+            check_output(self.labels, "run", self.inputs, force=self.force)
+            self._check_outputs(self.force)
+        elif not receipt_for(self.labels):
+            log.warning("Keeping %s as you edited it.", self.labels)
+            return
+        elif stamps.missing:
+            log.info("The labels lack %s; labelling again.", ", ".join(stamps.missing))
+        elif stamps.cache != cache_fingerprint(self.options):
             log.info("The Wikidata cache has changed; labelling again.")
-            with replacing(self.labels) as fresh:
-                label(
-                    files,
-                    Output(fresh, "jsonl"),
-                    options,
-                    reading=reading,
-                    guesser=guesser,
-                    gold=self._gold,
-                )
-                if not filecmp.cmp(fresh, self.labels, shallow=False):
-                    guard_model_folder(self.model, (), force=self._force)
         else:
             log.info("The labels are up to date.")
-        stamps["cache"] = cache_fingerprint(options)
-
-    def train(
-        self,
-        config: TrainingConfig,
-        dev: list[StrPath],
-        reading: ReadOptions | None,
-        device: str,
-        stamps: Stamps,
-    ) -> None:
-        inputs = fingerprint([self.labels, *dev, *self._gold], config)
-        if is_finished(self.model) and stamps["model"] == inputs:
-            log.info("The model is up to date.")
             return
-        resume = stamps["training"] == inputs
-        guard_model_folder(self.model, (), force=self._force or resume)
-        if stamps["training"] and not resume:
+        records = open_corpus(self.files, self.reading)
+        gold = Gold.read(self.gold, for_labels(self.reading))
+        self._check_training()
+        with writing(self.labels, "run", self.inputs, force=self.force) as staged:
+            fresh = Path(staged or "")
+            summary = label_corpus(
+                records,
+                Output(fresh, "jsonl"),
+                self.options,
+                guesser=self.guesser,
+                gold=gold,
+                device=self.device,
+            )
+            if self.labels.exists() and filecmp.cmp(fresh, self.labels, shallow=False):
+                fresh.unlink()
+            else:
+                check_model_folder(self.model, force=self.force)
+                stamps.labels = None  # A kill must not leave new labels under the old stamp.
+                stamps.save(self.state)
+        stamps.labels, stamps.missing = wanted, sorted(summary.missing)
+        stamps.cache = cache_fingerprint(self.options)
+        stamps.save(self.state)
+
+    def train(self, stamps: Stamps) -> bool:
+        """Say whether there is a new model."""
+        wanted = self._training_fingerprint()
+        if is_finished(self.model) and stamps.model == wanted:
+            log.info("The model is up to date.")
+            stamps.save(self.state)
+            return False
+        resume = stamps.training == wanted
+        self._check_outputs(self.force or (resume and is_finished(self.model)))
+        if stamps.training and not resume:
             (self.model / CHECKPOINT_FILE).unlink(missing_ok=True)
         # While an older model is still in the folder, resuming would take it for this one.
-        stamps["training"] = inputs if resume or not is_finished(self.model) else None
-        stamps["model"] = None
+        stamps.training = wanted if resume or not is_finished(self.model) else None
+        stamps.model = None
+        stamps.save(self.state)
         train(
             self.labels,
             self.model,
-            config,
-            dev=dev,
-            device=device,
+            self.config,
+            dev=self.dev,
+            device=self.device,
             resume=resume,
-            force=self._force,
-            language=self._options.language,
-            reading=reading,
-            gold=self._gold,
+            force=self.force,
+            reading=for_labels(self.reading),
+            gold=self.gold,
         )
-        stamps["model"] = inputs
+        stamps.model = wanted
+        stamps.save(self.state)
+        return True
 
+    def _training_fingerprint(self) -> str:
+        return training_fingerprint(self.labels, self.dev, self.gold, self.config)
 
-def _check_device(name: str) -> None:
-    """Labelling may take hours, so a wrong device must not show only after it."""
-    from ner.pretrained import choose_device
+    def _check_outputs(self, force: bool) -> None:
+        check_output(self.report, "report", self.inputs, force=self.force)
+        check_model_folder(self.model, self.inputs, force=force)
 
-    choose_device(name)
+    def _check_training(self) -> None:
+        """Labelling may take hours, so whatever would stop training must show before it."""
+        list(labels_in(self.dev, for_labels(self.reading)))
+        from ner.pretrained import check_encoder, choose_device
 
-
-def _told_of_types(config: TrainingConfig, options: LabelOptions) -> TrainingConfig:
-    """The type set knows whether an unknown name is an entity; the trainer could only guess."""
-    if config.robust.exhaustive is not None:
-        return config
-    exhaustive = types_for(options.sources, options.types).exhaustive
-    robust = msgspec.structs.replace(config.robust, exhaustive=exhaustive)
-    return msgspec.structs.replace(config, robust=robust)
+        choose_device(self.device)
+        check_encoder(self.config)

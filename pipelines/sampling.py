@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files, path_list
+from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files, path_list, text_key
 from corpora.io import StrPath
 from corpora.runtime import Reservoir, log
 from pipelines.files import Output, as_output, labels_in
@@ -31,27 +31,35 @@ def sample(
     gold: Paths | None = None,
     device: str = "auto",
     reading: ReadOptions | None = None,
+    force: bool = False,
 ) -> list[Sentence]:
     """Write uncertain and varied sentences, with the model's labels or else the file's.
 
     Those that are in `gold` already are left out.
     """
-    labels, gold, output = path_list(labels), path_list(gold or []), as_output(output)
     if count < 1:
         raise BondnerError("a sample needs at least one sentence")
-    files = corpus_files(labels)
-    output.guard([*labels, *gold])
-    done = {sentence.tokens for part in Gold.read(gold) for sentence in part}
+    files, gold = corpus_files(labels := path_list(labels)), corpus_files(gold or [])
+    with as_output(output).claimed("sample", [*labels, *files, *gold], force) as staged:
+        done = {text_key(sentence) for part in Gold.read(gold) for sentence in part}
+        sentences = (s for s in labels_in(files, reading) if text_key(s) not in done)
+        chosen = _choose(sentences, count, model, device)
+        staged.write(chosen)
+    return chosen
+
+
+def _choose(
+    sentences: Iterable[Sentence], count: int, model: StrPath | None, device: str
+) -> list[Sentence]:
     pool = Reservoir[tuple[int, Sentence]](max(_POOL_SENTENCES, 10 * count))
-    for number, sentence in enumerate(labels_in(files, reading)):
-        if sentence.tokens and sentence.tokens not in done:
+    for number, sentence in enumerate(sentences):
+        if sentence.tokens:
             pool.offer((number, sentence))
     distinct = {s.tokens: s for _, s in sorted(pool.values, key=lambda entry: entry[0])}
     pairs = list(with_predictions(distinct.values(), model, device))
     chosen = [tagged or own for own, tagged in _most_instructive(pairs, count)]
     if len(chosen) < count:
         log.warning("The labels have only %d distinct sentences to offer.", len(chosen))
-    output.write(chosen)
     return chosen
 
 

@@ -4,9 +4,11 @@ import shutil
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from spacy.scorer import get_ner_prf
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.util import filter_spans
 
 import ner
@@ -36,8 +38,13 @@ class Component:
                 spans = (
                     doc.char_span(e.start, e.end, e.label, alignment_mode="expand") for e in found
                 )
-                doc.set_ents(filter_spans([span for span in spans if span]))
+                # As with spaCy's own recogniser, the entities of earlier components stand.
+                free = [span for span in spans if span and not any(t.ent_type for t in span)]
+                doc.set_ents([*doc.ents, *filter_spans(free)])
                 yield doc
+
+    def score(self, examples: Iterable[Example], **_: object) -> dict[str, Any]:
+        return get_ner_prf(examples)
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         source, target = find_model(self._model), Path(path)

@@ -1,48 +1,60 @@
-"""What each step of a run last ran on, so that a rerun can tell what has changed."""
+"""What each step of a run really used, so that a rerun can tell what has changed."""
 
 import dataclasses
 import hashlib
-import json
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal
 
 import msgspec
+from msgspec import Struct
 
-from corpora import ReadOptions
-from corpora.io import STANDARD_INPUT, StrPath, text_output
+from corpora import BondnerError, ReadOptions
+from corpora.io import STANDARD_INPUT, StrPath, binary_output
+from corpora.outputs import write_receipt
 from gazetteers.store import cache_state
 from kbmatch import LabelOptions
+from ner import TrainingConfig
+from ner.model import refuse_newer
 from pipelines.guessing import GuesserOptions
 from pipelines.labelling import sources_of
 
-Stamp = Literal["labels", "cache", "training", "model"]
-
-# Settings that format 1 lacked count only once they are set, so its runs stay up to date.
-_UNSET_NEW_FIELDS = re.compile(
-    r", (examples=\(\)|languages=\{\}|skip_unreadable=False"
-    r"|(gold_steps|layers|token_column|tag_column|tag_names|max_requests|language_file)=None)"
-)
+FORMAT_VERSION = 2
 
 
-class Stamps:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+class Stamps(Struct, forbid_unknown_fields=True):
+    """The content of `run.json`: a fingerprint of each step's inputs.
+
+    `missing` names the sources that the labels lack. `training` is set while a model is in
+    training, and `model` once it is finished.
+    """
+
+    format_version: int = 1
+    labels: str | None = None
+    missing: list[str] = []
+    cache: str | None = None
+    training: str | None = None
+    model: str | None = None
+
+    @classmethod
+    def read(cls, path: Path) -> "Stamps":
+        if not path.exists():
+            return cls(FORMAT_VERSION)
         try:
-            self._values = msgspec.json.decode(path.read_bytes(), type=dict[str, str | None])
-        except (FileNotFoundError, msgspec.MsgspecError):
-            self._values = {}
+            fields = msgspec.json.decode(path.read_bytes(), type=dict[str, object])
+            refuse_newer(
+                path, msgspec.convert(fields.get("format_version", 1), int), FORMAT_VERSION
+            )
+            return msgspec.convert(fields, cls)
+        except msgspec.MsgspecError:
+            raise BondnerError(
+                f"{path} is not the state of a run, and is kept. Choose another folder"
+            ) from None
 
-    def __getitem__(self, step: Stamp) -> str | None:
-        return self._values.get(step)
-
-    def __setitem__(self, step: Stamp, fingerprint: str | None) -> None:
-        if self[step] != fingerprint:
-            self._values[step] = fingerprint
-            with text_output(self._path) as file:
-                json.dump(self._values, file, indent=2)
+    def save(self, path: Path) -> None:
+        write_receipt(path, None, "run", hidden=True)
+        with binary_output(path) as out:
+            out.write(msgspec.json.format(msgspec.json.encode(self)))
 
 
 def labelling_fingerprint(
@@ -58,16 +70,34 @@ def labelling_fingerprint(
     ]
     settings = dataclasses.replace(
         options,
-        types=options.types and msgspec.structs.replace(options.types, path=None),
+        types=None,
         jobs=None,
-        wikidata=dataclasses.replace(options.wikidata, contact=None, cache=None),
+        # What `offline` and `max_requests` leave out is recorded as missing.
+        wikidata=type(options.wikidata)(options.wikidata.endpoint),
         sources=sources,
         undecided=(),
+        language_file=None,
     )
-    guesser = dataclasses.replace(guesser, device="auto")
-    gold = [*gold, *filter(None, [options.language_file])]
-    added = [fingerprint(gold, guesser)] if gold or guesser != GuesserOptions() else []
-    return fingerprint(files, settings, reading, *added)
+    return fingerprint(
+        files,
+        settings,
+        options.types and options.types.as_json(),
+        len(options.undecided),
+        reading or ReadOptions(),
+        guesser,
+        fingerprint([*gold, *filter(None, [options.language_file])]),
+        [
+            _folder_fingerprint(name)
+            for name in (guesser.guesser, guesser.model, options.spacy_model)
+        ],
+    )
+
+
+def training_fingerprint(
+    labels: Path, dev: Iterable[StrPath], gold: Iterable[StrPath], config: TrainingConfig
+) -> str:
+    files = fingerprint(dev), fingerprint(gold), _folder_fingerprint(config.encoder)
+    return fingerprint([labels], config, files)
 
 
 def cache_fingerprint(options: LabelOptions) -> str | None:
@@ -78,7 +108,11 @@ def cache_fingerprint(options: LabelOptions) -> str | None:
 
 
 def fingerprint(files: Iterable[StrPath], *settings: object) -> str:
-    digest = hashlib.sha256(_UNSET_NEW_FIELDS.sub("", repr(settings)).encode())
+    return hash_of(files, msgspec.json.encode(_chosen(settings), enc_hook=str))
+
+
+def hash_of(files: Iterable[StrPath], opening: bytes) -> str:
+    digest = hashlib.sha256(opening)
     for path in files:
         # A pipe can be read only once, so it never counts as unchanged.
         if str(path) == STANDARD_INPUT or not Path(path).is_file():
@@ -87,3 +121,24 @@ def fingerprint(files: Iterable[StrPath], *settings: object) -> str:
             with open(path, "rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def _folder_fingerprint(model: str | None) -> str | None:
+    """A model in a folder may change under the same name."""
+    if not model or not os.path.isdir(model):
+        return None
+    inside = (file.relative_to(model) for file in sorted(Path(model).rglob("*")) if file.is_file())
+    return fingerprint(Path(model, f) for f in inside if not str(f).startswith("."))
+
+
+def _chosen(value: object) -> object:
+    """Leave out settings at their defaults, so that a new setting changes no fingerprint."""
+    if isinstance(value, list | tuple):
+        return list(map(_chosen, value))
+    if isinstance(value, Mapping):
+        return {key: _chosen(item) for key, item in value.items()}
+    names = getattr(value, "__struct_fields__", None) or getattr(value, "__dataclass_fields__", ())
+    if not names:
+        return value
+    fields = ((name, getattr(value, name), getattr(type(value)(), name)) for name in sorted(names))
+    return {name: _chosen(given) for name, given, default in fields if given != default}

@@ -1,30 +1,26 @@
 """Where a trained tagger and the gazetteers disagree: names to add, and names to block."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import tee
+from pathlib import Path
 
 import ner
-from corpora import (
-    Content,
-    Paths,
-    ReadOptions,
-    Sentence,
-    Span,
-    corpus_files,
-    guard_output,
-    path_list,
-)
+from corpora import Paths, ReadOptions, Sentence, Span, corpus_files, path_list
 from corpora.formats import tsv_line
 from corpora.io import StrPath, text_output
+from corpora.outputs import locked, receipt_for, refuse_replacing_input, writing
 from corpora.runtime import log
-from gazetteers.sources import OPEN
+from gazetteers import TypeSet
+from gazetteers.sources import OPEN, WHY, has_term_header
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
 from kbmatch import LabelOptions, Step
-from pipelines.files import labels_in, passages_in
+from pipelines.files import labels_in, open_corpus, passages_of
 from pipelines.guessing import GuesserOptions, open_labeller
 from pipelines.labelling import knowledge_files
+from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.names import ranked_names
 
 _CONFIDENT = 0.8
@@ -32,6 +28,7 @@ _CONSISTENT = 0.8
 # A tagger that finds a type less often than this, against the labels, has not learnt it.
 _LEARNT = 0.7
 _EXAMPLE_MARGIN = 60
+_COLUMNS = ("term", "type", "count", "score", "example", WHY)
 
 
 @dataclass(frozen=True)
@@ -66,21 +63,33 @@ def suggest(
     device: str = "auto",
     reading: ReadOptions | None = None,
     guesser: GuesserOptions | None = None,
+    force: bool = False,
 ) -> list[Suggestion]:
-    """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind."""
-    options, corpus = options or LabelOptions(), path_list(corpus)
-    files = corpus_files(corpus)
-    guard_output(output, Content.TERMS, [*corpus, *knowledge_files(options)])
-    tagger = ner.Tagger.load(model, device)
-    with open_labeller(options, guesser) as labeller:
-        labelled, untagged = tee(labeller.label(passages_in(files, reading)))
-        new, known = _gather(zip(labelled, tagger.tag(untagged), strict=True))
+    """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind.
+
+    A table of terms that is there already keeps its rows, and gains those that it lacks.
+    """
+    options, files = options or LabelOptions(), corpus_files(corpus := path_list(corpus))
+    with _table(output, [*corpus, *files], knowledge_files(options), force) as write:
+        passages = passages_of(open_corpus(files, reading))
+        tagger = ner.Tagger.load(model, device)
+        if options.types is None and tagger.type_set:
+            options = replace(options, types=TypeSet.from_json(tagger.type_set))
+        with open_labeller(options, guesser, device=device) as labeller:
+            labelled, untagged = tee(labeller.label(passages))
+            rows = _disagreements(zip(labelled, tagger.tag(untagged), strict=True), limit)
+        write(rows)
+    return rows
+
+
+def _disagreements(pairs: Iterable[tuple[Sentence, Sentence]], limit: int) -> list[Suggestion]:
+    new, known = _gather(pairs)
     additions = [s for s in _ranked(v for k, v in new.items() if k not in known) if s.type != BLOCK]
     blocks = [s for s in _ranked(known.values()) if s.type == BLOCK]
     shown = {name_key(row.term) for row in additions[:limit]}
     unsure = [_as_open(own) for key, own in new.items() if own.is_undecided and key not in shown]
     unsure.sort(key=lambda row: -row.count)
-    return _written([*additions[:limit], *unsure[:limit], *blocks[:limit]], output)
+    return [*additions[:limit], *unsure[:limit], *blocks[:limit]]
 
 
 def suggest_from_labels(
@@ -89,26 +98,51 @@ def suggest_from_labels(
     *,
     limit: int = 200,
     reading: ReadOptions | None = None,
+    force: bool = False,
 ) -> list[Suggestion]:
-    """Write the first rows of `review` as a TSV, to be edited and passed back as a source."""
-    files = corpus_files(labels)
-    guard_output(output, Content.TERMS, files)
-    rows = []
-    for name in ranked_names((sentence, None) for sentence in labels_in(files, reading))[:limit]:
-        label, why, _ = name.proposal
-        example = tidy("".join(name.contexts[0].words))
-        share = name.share_for(label)
-        rows.append(Suggestion(name.text, label or OPEN, name.count, share, example, why))
-    return _written(rows, output)
-
-
-def _written(rows: list[Suggestion], output: StrPath | None) -> list[Suggestion]:
-    with text_output(output) as out:
-        out.write(tsv_line(["term", "type", "count", "score", "example", "why"]))
-        out.writelines(
-            tsv_line([s.term, s.type, s.count, f"{s.score:.3f}", s.example, s.why]) for s in rows
-        )
+    """Write the first rows of `review` as a TSV, or add them to one, as `suggest` does."""
+    files, rows = corpus_files(labels := path_list(labels)), []
+    with _table(output, [*labels, *files], [], force) as write:
+        for name in ranked_names((s, None) for s in labels_in(files, reading))[:limit]:
+            label, why, _ = name.proposal
+            example = tidy("".join(name.contexts[0].words))
+            share = name.share_for(label)
+            rows.append(Suggestion(name.text, label or OPEN, name.count, share, example, why))
+        write(rows)
     return rows
+
+
+@contextmanager
+def _table(
+    output: StrPath | None, inputs: list[StrPath], sources: list[StrPath], force: bool
+) -> Iterator[Callable[[list[Suggestion]], None]]:
+    """Yield a function that writes the rows. A table that only gains rows may be a source too."""
+    path = Path(output or "")
+    is_table = path.suffix.lower() == ".tsv" and path.is_file() and has_term_header(path)
+    if is_table and not receipt_for(path):
+        refuse_replacing_input(path, inputs)
+        with locked(path):
+            decisions = Decisions(path)
+
+            def merge(rows: list[Suggestion]) -> None:
+                added = decisions.add_rows(map(_cells, rows))
+                log.info("%s keeps its rows, and gains %d.", path, added)
+
+            yield merge
+        return
+    with writing(output, "suggest", [*inputs, *sources], force=force) as staged:
+
+        def write(rows: list[Suggestion]) -> None:
+            with text_output(staged) as out:
+                out.write(tsv_line(_COLUMNS))
+                out.writelines(tsv_line(list(_cells(row).values())) for row in rows)
+
+        yield write
+
+
+def _cells(row: Suggestion) -> dict[str, object]:
+    values = row.term, row.type, row.count, f"{row.score:.3f}", row.example, row.why
+    return dict(zip(_COLUMNS, values, strict=True))
 
 
 def _as_open(name: _Evidence) -> Suggestion:

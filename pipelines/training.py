@@ -1,17 +1,18 @@
 """A label file to a model folder."""
 
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import ner
-from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files, path_list
+from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files
 from corpora.io import StrPath
 from gazetteers.sources import check_language
 from kbmatch.relabel import mark_doubts
 from ner import TrainingConfig
-from ner.model import guard_model_folder
+from ner.model import check_model_folder, is_finished
 from pipelines.files import labels_in
 from pipelines.gold import Gold
 
@@ -29,25 +30,29 @@ def train(
     reading: ReadOptions | None = None,
     stage_one_cache: StrPath | None = None,
     gold: Paths | None = None,
+    offline: bool = False,
 ) -> Path:
     """Train on label files, and on `gold` ones, which are trusted whole.
 
     For `robust`, doubtful words of plain BIO labels are marked first.
     """
-    config = config or TrainingConfig(encoder="")
-    labels, dev, gold = path_list(labels), path_list(dev or []), path_list(gold or [])
+    config, folder = (config or TrainingConfig()).checked(), Path(output)
+    labels, dev, gold = (corpus_files(paths or []) for paths in (labels, dev, gold))
     if not labels and not gold:
         raise BondnerError("name a label file, or --gold")
-    sentences: Iterable[Sentence] = labels_in(corpus_files(labels), reading)
+    may_replace = force or (resume and is_finished(folder))
+    check_model_folder(folder, [*labels, *dev, *gold], force=may_replace)
+    rest = labels_in(labels, reading)
+    first = list(islice(rest, 1))
+    sentences: Iterable[Sentence] = chain(first, rest)
     dev_sentences, trusted = list(labels_in(dev, reading)), Gold.read(gold, reading)
-    guard_model_folder(Path(output), [*labels, *dev, *gold], force=force or resume)
     if language:
         check_language(language)
         sentences = (replace(sentence, language=language) for sentence in sentences)
         trusted = Gold(*([replace(s, language=language) for s in part] for part in trusted))
     if gold:
         sentences = trusted.overruling(sentences)
-    if labels and config.checked().method_class.learns_from_doubts:
+    if labels and config.method_class.learns_from_doubts:
         sentences = mark_doubts(sentences)
     return ner.train(
         sentences,
@@ -60,4 +65,6 @@ def train(
         stage_one_cache=stage_one_cache,
         gold=trusted.kept,
         held_out=trusted.held_out,
+        type_set=first[0].type_set if first else None,
+        offline=offline,
     )

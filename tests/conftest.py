@@ -92,7 +92,9 @@ def pauses(monkeypatch):
 def labelled():
     def labelled(text, *sources, **options):
         passages = [Document(text)] if isinstance(text, str) else text
-        options = LabelOptions(sources=sources, **{"candidates": "shape"} | options)
+        options = LabelOptions(
+            sources=sources, **{"candidates": "shape", "builtin": not sources} | options
+        )
         with Labeller(options) as labeller:
             return list(labeller.label(passages))
 

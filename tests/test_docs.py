@@ -5,15 +5,14 @@ import re
 import runpy
 import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 from pipelines.cli import app
+from tests.support.examples import ROOT, run_shell_block
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -30,15 +29,8 @@ def checkout(encoder):
 
 
 def test_the_tutorial_runs(checkout, bondner):
-    shown = ""
-    for block in code(ROOT / "docs" / "tutorial.md", "sh"):
-        for command in re.findall(r"cat .*?\nEND$|\S[^\n]*", block, re.DOTALL | re.MULTILINE):
-            if command.startswith("bondner "):
-                done = bondner(*shlex.split(command, comments=True)[1:])
-                assert done.code == 0, (command, done.err)
-                shown += done.out
-            else:
-                subprocess.run(command, shell=True, check=True)
+    blocks = code(ROOT / "docs" / "tutorial.md", "sh")
+    shown = "".join(run_shell_block(block, bondner) for block in blocks)
     assert "Q5119" in shown
     assert "Lisbon [19:25]: labelled capital" in shown
     assert os.path.exists("out/travel/model/bondner.json")

@@ -1,4 +1,4 @@
-"""The input's own records with their entities: as JSON Lines, or a CSV row for each entity."""
+"""The input's own records with their entities: as JSON Lines, or a table's row for each entity."""
 
 import csv
 import re
@@ -60,7 +60,9 @@ def write_jsonl(results: Iterable[tuple[Record, list[Fields]]], out: TextIO) -> 
         out.write(json_line(_beside(record.fields, _file(record) | {"entities": entities})))
 
 
-def write_csv(results: Iterable[tuple[Record, list[Fields]]], out: TextIO) -> None:
+def write_table(
+    results: Iterable[tuple[Record, list[Fields]]], out: TextIO, dialect: str = "excel"
+) -> None:
     """Records may differ in their fields, so the header is known only at the end."""
     columns: dict[str, None] = {}
     with DiskQueue[Fields]() as rows:
@@ -74,7 +76,7 @@ def write_csv(results: Iterable[tuple[Record, list[Fields]]], out: TextIO) -> No
             for entity in entities:
                 rows.put(shared | entity)
         header = [*(name for name in columns if name not in ENTITY_COLUMNS), *ENTITY_COLUMNS]
-        table = csv.writer(out)
+        table = csv.writer(out, dialect)
         table.writerow(map(_cell, header))
         table.writerows([_cell(row.get(name)) for name in header] for row in rows)
 

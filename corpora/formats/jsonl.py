@@ -43,7 +43,7 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
             "undecided": [in_characters(sentence, span) for span in sentence.undecided],
             "suspect": [in_characters(sentence, span) for span in sentence.suspect],
         }
-        known = {"language": sentence.language, "exhaustive": sentence.exhaustive}
+        known = {key: getattr(sentence, key) for key in ("language", "exhaustive", "type_set")}
         record |= {key: value for key, value in known.items() if value is not None}
         out.write(json_line(record))
 

@@ -18,7 +18,7 @@ class Notes:
     def assume(self, what: str) -> None:
         if what not in self._assumed and not self._is_silent:
             self._assumed.add(what)
-            log.info("%s: %s.", self.file, what)
+            log.warning("%s: %s.", self.file, what)
 
     def count(self, what: str, times: int = 1) -> None:
         if times:

@@ -43,6 +43,7 @@ class _Labels(Struct):
     suspect: list[Span] = []
     language: Any = None
     exhaustive: Any = None
+    type_set: dict[str, Any] | None = None
 
 
 def to_record(raw: object, source: Source, line: int, is_row: bool = False) -> Record | None:
@@ -161,7 +162,8 @@ def _labelled(given: Sentence | None, text: str, lower: Fields, source: Source) 
             raise ValueError('"spans" and "ner_tags" disagree; mend one, or remove it')
     exhaustive = labels.exhaustive if isinstance(labels.exhaustive, bool) else None
     suspect = standoff.in_tokens(sentence, labels.suspect)
-    return replace(sentence, suspect=suspect, language=language, exhaustive=exhaustive)
+    sentence = replace(sentence, suspect=suspect, type_set=labels.type_set)
+    return replace(sentence, language=language, exhaustive=exhaustive)
 
 
 def _tagged(sentence: Sentence, tags: object, source: Source) -> Sentence:

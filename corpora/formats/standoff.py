@@ -65,7 +65,7 @@ def labelled(
     kept = longest(spans, notes)
     marked: list[Marked] = [*kept, *doubts]
     edges = sorted({edge for span in marked for edge in (span.start, span.end)})
-    split = _split_at(sentence, edges)
+    split = split_at(sentence, edges)
     cuts = {*split.starts} - {*sentence.starts}
     if inside := sum(bool(_INSIDE_WORD.match(sentence.text, cut - 1)) for cut in cuts):
         if not unicodedata.is_normalized("NFC", sentence.text):
@@ -140,7 +140,7 @@ def in_characters(sentence: Sentence, span: Marked) -> dict[str, object]:
     return fields
 
 
-def _split_at(sentence: Sentence, edges: list[int]) -> Sentence:
+def split_at(sentence: Sentence, edges: list[int]) -> Sentence:
     tokens, starts = [], []
     for start, token in zip(sentence.starts, sentence.tokens, strict=True) if edges else ():
         end = start + len(token)

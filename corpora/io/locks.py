@@ -13,7 +13,7 @@ _LOCK, _IN_USE = ".lock", ".in-use"
 
 
 @contextmanager
-def alone(lock_file: Path, refusal: str) -> Iterator[None]:
+def exclusive_lock(lock_file: Path, refusal: str) -> Iterator[None]:
     """Hold a lock, which the system frees if the process dies, or raise `refusal`."""
     from filelock import FileLock, Timeout
 
@@ -33,11 +33,11 @@ def alone(lock_file: Path, refusal: str) -> Iterator[None]:
 def scratch_folder() -> Iterator[Path]:
     """Yield a temporary folder, after removing those of processes that were killed."""
     for mark in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_IN_USE}"):
-        with suppress(BondnerError, OSError), alone(mark.with_name(_LOCK), "in use"):
+        with suppress(BondnerError, OSError), exclusive_lock(mark.with_name(_LOCK), "in use"):
             shutil.rmtree(mark.parent)
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        with alone(folder / _LOCK, f"{folder} is in use"):
+        with exclusive_lock(folder / _LOCK, f"{folder} is in use"):
             (folder / _IN_USE).touch()
             try:
                 yield folder

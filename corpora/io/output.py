@@ -77,12 +77,14 @@ def text_output(path: StrPath | None) -> Iterator[TextIO]:
 @contextmanager
 def binary_output(path: StrPath) -> Iterator[Any]:
     """Open a file that appears when it is whole, compressed as its name says."""
-    suffix = Path(path).suffix.lower()
-    if suffix in _OTHER_ARCHIVES:
-        raise BondnerError(f"cannot write {path}: use {', '.join(_COMPRESSORS)} to compress it")
-    compressed = _COMPRESSORS.get(suffix, nullcontext)
+    compressed = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)
     with replacing(path) as partial, open(partial, "wb") as file, compressed(file) as out:
         yield out
+
+
+def check_compression(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_ARCHIVES:
+        raise BondnerError(f"cannot write {path}: use {', '.join(_COMPRESSORS)} to compress it")
 
 
 def _remove_abandoned(target: Path) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from corpora import BondnerError, Content, guard_output
-from corpora.io import STANDARD_INPUT, StrPath, alone, replacing
+from corpora import BondnerError
+from corpora.io import STANDARD_INPUT, StrPath, replacing
+from corpora.outputs import writing
 from corpora.runtime import batched, log
 from gazetteers.build.sorted_copy import write_sorted_copy
 from gazetteers.build.work_file import WorkFile
@@ -27,10 +28,12 @@ def build_gazetteer(
     language: str = "en",
     wikidata: WikidataOptions | None = None,
     jobs: int | None = None,
+    force: bool = False,
 ) -> Path:
     """Build `output`, which is replaced only by a finished file. A killed build resumes.
 
     With `types` the file keeps what that type set needs; without, every named item.
+    `force` replaces a file that no build wrote.
     """
     check_language(language)
     path, options = Path(output), wikidata or WikidataOptions()
@@ -38,9 +41,7 @@ def build_gazetteer(
     if not specs:
         raise BondnerError("a gazetteer needs at least one source; give one with --from")
     inputs = [spec.location for spec in specs]
-    guard_output(
-        path, Content.GAZETTEER, [*inputs, options.cache_path, (types and types.path) or ""]
-    )
+    read = [*inputs, options.cache_path, (types and types.path) or ""]
     if types is None and SourceSpec("wikidata") in specs:
         raise BondnerError("building from wikidata needs --types, to say what to list")
     types = types or own_types(specs)
@@ -48,8 +49,10 @@ def build_gazetteer(
     nonce = os.urandom(8).hex() if STANDARD_INPUT in inputs else ""
     plan = repr(([spec.fingerprint() for spec in specs], types, language, options.endpoint, nonce))
     work = path.with_name(f"{path.name}.building")
-    busy = f"another process is building in {work}"
-    with alone(work.with_suffix(".lock"), busy), replacing(path) as partial:
+    with (
+        writing(path, "gazetteer build", read, force=force) as staged,
+        replacing(staged or path) as partial,
+    ):
         work_file = WorkFile(work, plan, language)
         with closing(work_file):
             filler = _Filler(work_file, types, language, options, jobs)

@@ -10,6 +10,7 @@ from corpora import BondnerError
 from corpora.runtime import log
 from gazetteers.lookup.lexicon import Lexicon
 from gazetteers.sources.specs import SourceSpec
+from gazetteers.sources.termlists import holds_decisions
 from gazetteers.store.database import Store
 from gazetteers.store.layers import Layer, layers_of
 from gazetteers.store.rows import number
@@ -27,6 +28,9 @@ def stored_types(store: Store) -> TypeSet | None:
 
 def own_types(specs: Sequence[SourceSpec]) -> TypeSet | None:
     """Unite the type sets that the sources bring; None if one of them brings none."""
+    # Decisions mend the labels of a type set; they do not stand for one.
+    if all(spec.kind == "terms" and holds_decisions(spec.location) for spec in specs):
+        return None
     united = TypeSet()
     for spec in (spec for spec in specs if spec.kind != "terms"):
         if spec.kind != "gazetteer":

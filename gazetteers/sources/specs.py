@@ -94,7 +94,7 @@ class SourceSpec:
         if found is None:
             raise BondnerError(f"{self.location} gives no name in the language {language}")
         if not self.type and found.type == stem:
-            log.info("%s: its names get the type %s (TYPE=FILE overrules).", self.name, stem)
+            log.warning("%s: its names get the type %s (TYPE=FILE overrules).", self.name, stem)
 
 
 def shareable(location: str) -> str:

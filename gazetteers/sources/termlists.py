@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from corpora.formats import Row, Source, is_filled, table_rows, unguarded
+from corpora import BondnerError
+from corpora.formats import Notes, Row, Source, is_filled, table_rows, unguarded
 from corpora.io import StrPath, display_name, format_suffix, read_lines
 from corpora.runtime import input_error, log, quoted
 from gazetteers.sources.terms import Term, qid_in, term
@@ -21,6 +22,8 @@ OPEN = "?"
 """The type of a row that the user has yet to decide."""
 FOUND_AS = "found as"
 """The column for the phrase that a term was corrected from."""
+WHY = "why"
+"""The column for the reason of a suggestion."""
 _TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
 _TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
 _USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
@@ -86,7 +89,24 @@ def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Term]:
         if kind != BLOCK and _is_part_of(text, found := layout.cell(cells, FOUND_AS)):
             yield term(path, line, found, SPLIT)
     if left_open:
-        log.info("%s: leaving out %d rows whose type is still %s.", name, left_open, OPEN)
+        log.warning("%s: leaving out %d rows whose type is still %s.", name, left_open, OPEN)
+
+
+def holds_decisions(path: StrPath) -> bool:
+    """Tell a table that `review` or `suggest` began, by their own columns."""
+    if format_suffix(path) not in (".csv", ".tsv"):
+        return False
+    layout = _find_header(_opened(path, is_silent=True)[1])
+    return layout is not None and not {FOUND_AS, WHY}.isdisjoint(layout.header)
+
+
+def has_term_header(path: StrPath) -> bool:
+    """Say whether a file is a table whose header says `term` and `type`."""
+    try:
+        layout = _find_header(_opened(path, is_silent=True)[1])
+    except BondnerError:
+        return False
+    return layout is not None and {"term", "type"} <= set(layout.header)
 
 
 def read_terms_of_type(path: StrPath, type_name: str) -> Iterator[Term]:
@@ -100,8 +120,8 @@ def read_terms_of_type(path: StrPath, type_name: str) -> Iterator[Term]:
     yield from read_term_lines(path, type_name)
 
 
-def _opened(path: StrPath) -> tuple[Source, list[Row], Iterator[Row]]:
-    source = Source(path)
+def _opened(path: StrPath, is_silent: bool = False) -> tuple[Source, list[Row], Iterator[Row]]:
+    source = Source(path, notes=Notes(is_silent))
     rows = filter(is_filled, table_rows(source, "\t" if format_suffix(path) == ".tsv" else ","))
     head = list(islice(rows, _SAMPLE_ROWS))
     source.notes.report()

@@ -18,6 +18,7 @@ from kbmatch.text.tagging import ADJECTIVE, PROPER
 
 UNLABELLED_NAME = "looks like a name"
 BROKEN_NAME = "a name labelled in part, or in pieces"
+SLIP = "labelled, but looks like no name"
 
 # A type is one of proper names when this share of its spans may be such.
 _PROPER_SHARE = 0.5
@@ -61,6 +62,10 @@ def _may_be_proper(text: str) -> bool:
     return any(letter.isalpha() and not letter.islower() for letter in text)
 
 
+def _overlap(one: Span | Undecided, other: Undecided) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
 class _Marker:
     def __init__(self, finder: Finder, sample: list[Line], proper_types: set[str]) -> None:
         self._finder = finder
@@ -70,6 +75,7 @@ class _Marker:
         odd = Counter(span.label for line, span in labelled if self._is_no_name(line, span))
         # Where such words are the rule, as among dates, they are what the type is for.
         self._types_with_slips = {t for t in proper_types if odd[t] < _SLIP_SHARE * spans[t]}
+        self._types = tuple(sorted(spans))
         self._slips = Counter[str]()
         self._broken = 0
 
@@ -77,18 +83,19 @@ class _Marker:
         if self._slips:
             examples = ", ".join(name for name, _ in self._slips.most_common(5))
             log.warning(
-                "Training as O %s labels that look like a matcher's slips, such as %s. "
-                "Only the robust method does this.",
+                "Doubting %s labels that look like a matcher's slips, such as %s.",
                 *(f"{self._slips.total():,}", examples),
             )
         if self._broken:
             log.warning("Doubting %s labels that cover only part of a name.", f"{self._broken:,}")
 
     def doubt_names(self, line: Line) -> Sentence:
-        spans = []
+        """A doubted label keeps its type among those that its words may have."""
+        spans, slips = [], []
         for span in line.sentence.spans:
             if span.label in self._types_with_slips and self._is_no_name(line, span):
                 self._slips[f"{line.name(span.start, span.end)}/{span.label}"] += 1
+                slips.append(Undecided(span.start, span.end, SLIP, ("O", span.label)))
             else:
                 spans.append(span)
         doubts = list(line.sentence.undecided)
@@ -103,6 +110,10 @@ class _Marker:
                 spans = [span for span in spans if span not in touching]
                 first, last = min(start, touching[0].start), max(end, touching[-1].end)
                 doubts.append(Undecided(first, last, BROKEN_NAME))
+        for index, doubt in enumerate(doubts):
+            if labels := {span.label for span in line.sentence.spans if _overlap(span, doubt)}:
+                doubts[index] = replace(doubt, types=tuple(sorted({*self._types, *labels})))
+        doubts += [slip for slip in slips if not any(_overlap(slip, doubt) for doubt in doubts)]
         return replace(line.sentence, spans=tuple(spans), undecided=tuple(doubts))
 
     def _is_likely_name(self, line: Line, start: int, end: int) -> bool:

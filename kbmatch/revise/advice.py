@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from corpora import Sentence
@@ -25,6 +25,8 @@ class Brief:
     listed: frozenset[str]
     language: Language
     gold: Sequence[Sentence] = ()
+    missing: set[str] = field(default_factory=set)
+    """An adviser adds what it was asked to use, and could not."""
 
 
 class Adviser(Protocol):

@@ -26,6 +26,10 @@ def usual_model(language: str) -> str:
     return f"{code}_core_{'web' if code in ('en', 'zh') else 'news'}_sm"
 
 
+def has_usual_model(language: str) -> bool:
+    return language.partition("-")[0] in _LANGUAGES
+
+
 def find_model(name: str, *, offline: bool) -> str:
     """Give what `spacy.load` needs. Only a language's usual model is fetched unasked."""
     if Path(name).is_dir() or (name.isidentifier() and find_spec(name)):

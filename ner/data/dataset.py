@@ -30,7 +30,7 @@ _SCORES_KEPT = 100_000
 class Words:
     """What the labels say about some words, a row for each.
 
-    An `undecided` word may have any of its `possible` entity tags; `open_ended` says that no
+    An `undecided` word may have any of its `possible` tags; `open_ended` says that no
     types were named for it. A decided word's only possible tag is its distant tag.
     `touches_previous` says that both this word and the one before are in spans of either kind.
     `trust` is the score of the word's span, where it has one, and else 1.
@@ -62,7 +62,6 @@ class Dataset:
         self.labelled_word_count = 0
         self.undecided_count = 0
         self.doubt_scores = array("f")
-        self.touching_count = 0
         self.sentence_count = 0
         self.language: str | None = None
         self.exhaustive: bool | None = None
@@ -105,7 +104,6 @@ class Dataset:
         self.parts = list(starmap(range, pairwise(accumulate(sizes, initial=0))))
         self.has_gold = any(gold)
         self.gold_counts = Counter(p.label for part in gold for s in part for p in s.spans)
-        self.gold_touches = any(_touching(sentence) for part in gold for sentence in part)
         self.lengths = np.diff(id_edges)
         self._id_edges, self._word_edges = id_edges, word_edges
 
@@ -135,7 +133,9 @@ class Dataset:
         inside_tags = [OUTSIDE, *(self.tags.tags.index(f"I-{name}") for name in self._types)]
         entity = rows[:, _TYPE] > 0
         tags = rows.new_tensor(inside_tags)[rows[:, _TYPE]] - entity * rows[:, _OPENS]
-        named = [[tag[2:] in types for tag in self.tags.tags] for types in [(), *self._doubts]]
+        named = [
+            [(tag[2:] or tag) in types for tag in self.tags.tags] for types in [(), *self._doubts]
+        ]
         possible = rows.new_tensor(named).bool()[rows[:, _DOUBT]]
         undecided = rows[:, _DOUBT] > 0
         open_ended = undecided & ~possible.any(dim=1)
@@ -143,7 +143,7 @@ class Dataset:
         fits_place = (columns > OUTSIDE) & (columns % 2 == rows[:, _OPENS, None])
         possible = torch.where(
             undecided[:, None],
-            (possible | open_ended[:, None]) & fits_place,
+            (possible | open_ended[:, None]) & fits_place | possible & (columns == OUTSIDE),
             columns == tags[:, None],
         )
         touches = rows[:, _TOUCHES].bool()
@@ -173,14 +173,9 @@ class Dataset:
             words[span.start : span.end, _DISTRUST] = _distrust(span.score)
             self.span_counts[span.label] += 1
             self.labelled_word_count += span.end - span.start
-        self.touching_count += _touching(sentence)
         marked = (words[:, _TYPE] > 0) | (words[:, _DOUBT] > 0)
         words[1:, _TOUCHES] = marked[1:] & marked[:-1]
         return words
-
-
-def _touching(sentence: Sentence) -> int:
-    return sum(a.end == b.start and a.label == b.label for a, b in pairwise(sentence.spans))
 
 
 def _distrust(score: float | None) -> int:

@@ -11,7 +11,7 @@ from corpora import BondnerError
 from corpora.io import replacing
 from ner.model.folder import opening, refuse_newer
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Weights = dict[str, Tensor]
 

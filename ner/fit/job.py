@@ -10,7 +10,7 @@ from corpora import Sentence
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
 from ner.fit.scale import Scale
-from ner.fit.schedule import Feed, Leeway, Phase
+from ner.fit.schedule import Feed, Phase, ScheduleLimits
 from ner.model.encoder import Vocabulary
 
 
@@ -22,7 +22,7 @@ class Job:
     vocabulary: Vocabulary
     feed: Feed
     phases: list[Phase]
-    leeway: Leeway
+    limits: ScheduleLimits
     dev: Sequence[Sentence]
     held_out: Sequence[Sentence]
     folder: Path

@@ -16,19 +16,18 @@ from corpora import BondnerError, Sentence, score
 from corpora.runtime import log, progress
 from ner.data.dataset import Words
 from ner.data.moving import moved
-from ner.data.tagset import TagSet
 from ner.data.windows import Padded
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
 from ner.fit.job import Job
 from ner.fit.journal import Journal
+from ner.fit.migrations import method_as_begun
 from ner.fit.ranks import own_share, summed
 from ner.fit.regularisers import update_average
 from ner.fit.rounds import Round
 from ner.fit.schedule import Phase, Stage
 from ner.fit.signals import Agreement, has_drifted
 from ner.fit.student import Student
-from ner.methods import FORMAT_1_METHODS
 from ner.methods.calibration import Calibration
 from ner.methods.targets import Targets
 from ner.model.encoder import torch_network
@@ -62,9 +61,7 @@ class Loop:
         if state.calibration is not None:
             self.calibration.totals = state.calibration
         self._agreement = Agreement(job.data, state.agreement)
-        is_old = state.began_in_format == 1
-        method = FORMAT_1_METHODS[job.config.method] if is_old else job.config.method_class
-        self.method = method(job.config, job.data, self.calibration)
+        self.method = method_as_begun(job.config, state)(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
         self._round = Round(job, ())
@@ -110,7 +107,7 @@ class Loop:
     def _wait_for_types(self) -> None:
         """Take the last few steps again, on new sentences, until the types are learnt."""
         state = self._state
-        has_time = state.extra + _STEPS_A_REPEAT <= self._job.leeway.repeats
+        has_time = state.extra + _STEPS_A_REPEAT <= self._job.limits.repeats
         if has_time and self._agreement.mean < self.method.enough_agreement:
             if not state.extra:
                 log.info("Some types are not yet learnt, so the first stage takes longer.")
@@ -144,7 +141,7 @@ class Loop:
         targets, tally = self._round.label(self.student, self.method)
         state.round_targets = (targets.distributions, targets.weights)
         self._journal.note("round", state.taken, round=phase.round, **tally._asdict())
-        if job.leeway.may_stop and phase.round > 1 and has_drifted(tally.found, tally.labelled):
+        if job.limits.may_stop and phase.round > 1 and has_drifted(tally.found, tally.labelled):
             self._end_stage_two()
         elif job.config.stage2.reinitialise:
             self.student.reinitialise()
@@ -259,8 +256,7 @@ class Loop:
     def _tagged(self, gold: Sequence[Sentence]) -> Iterator[tuple[Sentence, Sentence]]:
         job = self._job
         network = torch_network(self.student.model)
-        tags = TagSet(job.data.tags.types, self.method.joins_touching)
-        tagger = Tagger(network, job.vocabulary.cutter(), tags, job.vocabulary.pad_id)
+        tagger = Tagger(network, job.vocabulary.cutter(), job.data.tags, job.vocabulary.pad_id)
         return zip(gold, tagger.tag(gold), strict=True)
 
     def _check_dev(self) -> None:

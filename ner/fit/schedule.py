@@ -10,7 +10,7 @@ import numpy as np
 
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
-from ner.methods.method import earned_steps
+from ner.methods.method import default_steps
 
 _POOLED_BATCHES = 16
 _ENOUGH_GOLD_SPANS = 3
@@ -68,21 +68,21 @@ def plan(config: TrainingConfig, epoch: int, gold_epoch: int = 0) -> list[Phase]
     return [phase for phase in (*phases, Phase(Stage.ALL_GOLD, 0, last, last)) if phase.steps]
 
 
-class Leeway(NamedTuple):
+class ScheduleLimits(NamedTuple):
     """How far signals may change a plan: Stage I may repeat some steps, and Stage II may end."""
 
     repeats: int
     may_stop: bool
 
     @classmethod
-    def of(cls, config: TrainingConfig, feed: "Feed", phases: list[Phase]) -> "Leeway":
+    def of(cls, config: TrainingConfig, feed: "Feed", phases: list[Phase]) -> "ScheduleLimits":
         """What the settings fix stays fixed, and gold teaches a type better than waiting does."""
         may_stop = config.method_class.may_drift and not config.stage2.round_steps
         is_fixed = config.stage1.steps or config.stage1.epochs or config.epochs
         if is_fixed or phases[-1].stage.is_gold:
             return cls(0, may_stop)
         epoch, first, total = feed.distant.per_epoch, phases[0].steps.stop, phases[-1].steps.stop
-        limits = [_MOST_WAITING * earned_steps(epoch), _MOST_PASSES * epoch - first]
+        limits = [_MOST_WAITING * default_steps(epoch), _MOST_PASSES * epoch - first]
         limits += [config.max_steps - total] if config.max_steps else []
         return cls(max(0, min(limits)), may_stop)
 

@@ -19,16 +19,18 @@ from corpora.runtime import log
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
-from ner.fit import format1
+from ner.fit import migrations
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.job import Job
 from ner.fit.loop import Loop
 from ner.fit.scale import Scale
-from ner.fit.schedule import Feed, Leeway, Stage, plan
+from ner.fit.schedule import Feed, ScheduleLimits, Stage, plan
 from ner.fit.student import start_accelerator
 from ner.model import folder
 from ner.model.card import model_card, reading_rules
-from ner.model.encoder import Vocabulary, quiet
+from ner.model.encoder import Vocabulary, quiet, with_model_folder
+from ner.model.hub import hub_offline
+from ner.model.publishing import publishing, record_working_files, writing_model
 
 
 def train(
@@ -43,85 +45,101 @@ def train(
     stage_one_cache: StrPath | None = None,
     gold: Iterable[Sentence] = (),
     held_out: Iterable[Sentence] = (),
+    type_set: dict[str, Any] | None = None,
+    offline: bool = False,
 ) -> Path:
     """Train a tagger, and write it to the folder `output`.
 
     `resume` continues from the checkpoint there, and `force` replaces a finished model. Runs
     that share a `stage_one_cache` folder train each distinct Stage I once. `gold` is trusted
-    whole. So is `held_out`, but only after the tagger has been scored on it.
+    whole. So is `held_out`, but only after the tagger has been scored on it. The model keeps
+    `type_set`, by default the first sentence's. With `offline`, nothing is fetched.
     """
-    config, path = (config or TrainingConfig(encoder="")).checked(), Path(output)
-    checkpoint = path / folder.CHECKPOINT_FILE
-    saved = Checkpoint.load(checkpoint) if resume and checkpoint.exists() else None
-    gold, held_out, sentences = list(gold), list(held_out), iter(sentences)
-    first = list(islice(sentences, 1))
-    config = _with_encoder(config, saved, next((s.language for s in first + gold), None))
-    may_replace = force or (resume and folder.is_finished(path))
-    folder.guard_model_folder(path, [config.encoder], force=may_replace)
+    config, path = with_model_folder((config or TrainingConfig()).checked()), Path(output)
+    is_done = resume and not force and folder.is_finished(path)
+    inputs = [Path(config.encoder_name, name) for name in folder.MODEL_FILES]
+    with writing_model(path, inputs, force=force or is_done), hub_offline(offline):
+        checkpoint = path / folder.CHECKPOINT_FILE
+        saved = Checkpoint.load(checkpoint) if resume and checkpoint.exists() else None
+        gold, sentences = list(gold), iter(sentences)
+        first = list(islice(sentences, 1))
+        sentences = chain(first, sentences)
+        if saved:
+            config = replace(config, encoder=config.encoder or saved.identity["encoder"])
+            config = migrations.settings_as_begun(config, saved)
+            sentences = migrations.labels_as_begun(sentences, saved)
+        config = config.for_language(next((s.language for s in first + gold), None))
+        job = _job(config, path, device, saved, sentences, (gold, list(held_out)), list(dev))
+        if is_done:
+            manifest = folder.read_manifest(path)
+            stored = {**manifest.settings, "data": manifest.data_sha256}
+            _refuse_changes(path, stored, _identity(job))
+            log.info("%s is already finished.", path)
+            return path
+        type_set = type_set or next((sentence.type_set for sentence in first), None)
+        _fit(
+            job, saved, stage_one_cache, type_set or folder.inherited_type_set(config.encoder_name)
+        )
+    return path
+
+
+def _job(
+    config: TrainingConfig,
+    path: Path,
+    device: str,
+    saved: Checkpoint | None,
+    distant: Iterable[Sentence],
+    gold: tuple[list[Sentence], list[Sentence]],
+    dev: list[Sentence],
+) -> Job:
+    """`gold` holds the sentences to learn from at once, and those that are held out."""
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
-    inherited = folder.inherited_types(config.encoder)
-    distant = with_swapped_names(chain(first, sentences))
-    data = Dataset(distant, vocabulary.cutter(), [gold, held_out], inherited)
+    inherited = folder.inherited_types(config.encoder_name)
+    data = Dataset(with_swapped_names(distant), vocabulary.cutter(), gold, inherited)
     # A run keeps the batches that it began with, on whatever devices it goes on.
     scale = Scale.of(config, data, accelerator.num_processes, accelerator.device.type != "cpu")
     scale = Scale(*saved.identity.get("scale", ())) if saved else scale
     scaled = scale.applied(config, data)
     feed = Feed(data, scaled)
-    if saved and saved.began_in_format == 1:
-        scaled = format1.pinned(scaled, feed.distant.per_epoch)
+    if saved:
+        scaled = migrations.schedule_as_begun(scaled, feed.distant.per_epoch, saved)
     phases = plan(scaled, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
-    leeway = Leeway.of(scaled, feed, phases)
-    job = Job(
-        config,
-        scale,
-        data,
-        vocabulary,
-        feed,
-        phases,
-        leeway,
-        list(dev),
-        held_out,
-        path,
-        accelerator,
+    limits = ScheduleLimits.of(scaled, feed, phases)
+    return Job(
+        config, scale, data, vocabulary, feed, phases, limits, dev, gold[1], path, accelerator
     )
-    if resume and not force and folder.is_finished(path):
-        manifest = folder.read_manifest(path)
-        _refuse_changes(path, {**manifest.settings, "data": manifest.data_sha256}, _identity(job))
-        log.info("%s is already finished.", path)
-        return path
+
+
+def _fit(
+    job: Job,
+    saved: Checkpoint | None,
+    stage_one_cache: StrPath | None,
+    type_set: dict[str, Any] | None,
+) -> None:
+    config, accelerator = job.config, job.accelerator
     shared = Path(stage_one_cache, f"{_stage_one_key(job)}.pt") if stage_one_cache else None
     state = _starting_point(job, saved, shared)
     log.info(
         "Training %s with %s on %s words: about %d steps, %d of them in the first stage.",
-        *(config.encoder, config.method, f"{data.word_count:,}"),
+        *(config.encoder, config.method, f"{job.data.word_count:,}"),
         *(job.phases[-1].steps.stop, len(job.phases[0].steps)),
     )
-    path.mkdir(parents=True, exist_ok=True)
+    if accelerator.is_main_process:
+        record_working_files(job.folder)
     loop = Loop(job, state)
     try:
         loop.run(lambda finished: finished.save(shared) if shared else None)
     except OutOfMemoryError:
+        batch_size = config.sentences_a_step * job.scale.batch
         raise BondnerError(
-            f"{accelerator.device} ran out of memory at {scaled.sentences_a_step} sentences "
-            "a step. Set a smaller batch_size in --config"
+            f"{accelerator.device} ran out of memory at {batch_size} sentences a step. "
+            "Set a smaller batch_size in --config"
         ) from None
     if accelerator.is_main_process:
-        _publish(job, loop, state)
-        checkpoint.unlink(missing_ok=True)
+        _publish(job, loop, state, type_set)
+        (job.folder / folder.CHECKPOINT_FILE).unlink(missing_ok=True)
     accelerator.wait_for_everyone()
-    return path
-
-
-def _with_encoder(
-    config: TrainingConfig, saved: Checkpoint | None, language: str | None
-) -> TrainingConfig:
-    """An unnamed encoder is the checkpoint's or the language's. A run's folder means its model."""
-    if saved and not config.encoder:
-        config = replace(config, encoder=saved.identity["encoder"])
-    config = config.for_language(language)
-    inside_run = Path(config.encoder, "model")
-    return replace(config, encoder=str(inside_run)) if folder.is_finished(inside_run) else config
 
 
 def _identity(job: Job) -> dict[str, Any]:
@@ -141,8 +159,8 @@ def _stage_one_key(job: Job) -> str:
     for key in ("method", "stage2", "max_steps", "epochs", "robust", "gold_steps"):
         del identity[key]
     own = config.method_class.stage_one_settings(config)
-    waiting = job.leeway.repeats, config.method_class.enough_agreement
-    parts = identity, own, job.phases[0], waiting if job.leeway.repeats else None, job.dev
+    waiting = job.limits.repeats, config.method_class.enough_agreement
+    parts = identity, own, job.phases[0], waiting if job.limits.repeats else None, job.dev
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
@@ -174,7 +192,7 @@ def _refuse_changes(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) 
         )
 
 
-def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
+def _publish(job: Job, loop: Loop, state: Checkpoint, type_set: dict[str, Any] | None) -> None:
     versions = {name: metadata.version(name) for name in ("bondner", "torch", "transformers")}
     estimates = [convert(e, folder.Estimate) for e in state.events if e["event"] == "estimate"]
     for own in estimates:
@@ -186,7 +204,7 @@ def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
         types=job.data.tags.types,
         max_length=job.vocabulary.max_length,
         passage_words=job.vocabulary.passage_words,
-        joins_touching=loop.method.joins_touching,
+        type_set=type_set,
         language=job.data.language or "en",
         pad_id=job.vocabulary.pad_id,
         steps=state.taken,
@@ -196,7 +214,7 @@ def _publish(job: Job, loop: Loop, state: Checkpoint) -> None:
         versions={**versions, "python": platform.python_version()},
     )
     loop.student.model.config.bondner = reading_rules(manifest, job.vocabulary.cutter())
-    with folder.publishing(job.folder, manifest) as staging, quiet():
+    with publishing(job.folder, manifest) as staging, quiet():
         try:
             loop.student.model.save_pretrained(staging)
         except SafetensorError as error:

@@ -3,7 +3,7 @@
 from ner.methods.bond import Bond
 from ner.methods.coca import Coca
 from ner.methods.method import Method
-from ner.methods.robust import Format1Robust, RobustMethod
+from ner.methods.robust import RobustMethod
 from ner.settings import MethodName
 
 METHODS: dict[MethodName, type[Method]] = {
@@ -12,4 +12,3 @@ METHODS: dict[MethodName, type[Method]] = {
     "coca": Coca,
     "robust": RobustMethod,
 }
-FORMAT_1_METHODS = METHODS | {"robust": Format1Robust}

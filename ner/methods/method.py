@@ -22,8 +22,8 @@ class Lengths(NamedTuple):
     round: int
 
 
-def earned_steps(epoch: int) -> int:
-    """A larger corpus earns more steps, but fewer passes: noise is learnt by repetition."""
+def default_steps(epoch: int) -> int:
+    """20·√(steps an epoch), from 100 to 3,000: repeating a corpus teaches its noise."""
     return min(max(round(20 * math.sqrt(epoch)), _LEAST_STEPS), _MOST_STEPS)
 
 
@@ -60,7 +60,7 @@ class Method:
     @classmethod
     def lengths(cls, settings: Settings, epoch: int) -> Lengths:
         """`epoch` is the number of steps in one pass over the corpus."""
-        earned = earned_steps(epoch)
+        earned = default_steps(epoch)
         first, second = cls.usual_steps(earned)
         # A student that starts afresh needs as long as the first one did.
         is_fresh = settings.stage2.reinitialise
@@ -84,11 +84,6 @@ class Method:
     def stage_one_settings(cls, settings: Settings) -> dict[str, Any]:
         """Give the method's own settings on which Stage I depends."""
         return {}
-
-    @property
-    def joins_touching(self) -> bool:
-        """Say whether two touching entities of one type are likelier to be one, in pieces."""
-        return False
 
     def from_labels(self, words: Words, student: Tensor, progress: float) -> Targets:
         """Stage I, `progress` of the way through: a batch's targets, given the student's view."""

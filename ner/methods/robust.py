@@ -16,7 +16,6 @@ from ner.methods.method import Method
 from ner.methods.targets import TINY, Targets, confident, normalised
 from ner.settings import Settings
 
-_RARELY = 0.02
 # A teacher that has learnt from gold knows better than the labels.
 _TRUST_BESIDE_GOLD = 0.3
 _CONTINUATION_WEIGHT = 0.1
@@ -60,11 +59,6 @@ class RobustMethod(Method):
         """The more that doubts outnumber labelled spans, the fewer of them can be entities."""
         share = self.data.span_counts.total() / max(1, self.data.undecided_count)
         return min(1, 2 * share, 2 * fmean(self.data.doubt_scores or [1]))
-
-    @property
-    def joins_touching(self) -> bool:
-        seldom_touch = self.data.touching_count < _RARELY * self.data.span_counts.total()
-        return seldom_touch and not self.exhaustive and not self.data.gold_touches
 
     def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:
         """Also teach a word's later subwords to continue its tag, for tools that read them all."""
@@ -131,10 +125,3 @@ class RobustMethod(Method):
         types = normalised(own).lerp(normalised(pooled)[group], self.settings.robust.votes)
         moved = types[:, :, None] * entity.sum(dim=1)[:, None, :]
         return torch.cat([teacher[:, :1], moved.flatten(1)], dim=1)
-
-
-class Format1Robust(RobustMethod):
-    """Finishes a run whose checkpoint began in format 1, by the equations that it began with."""
-
-    most_missing = 1.0
-    smoothing = 0.0

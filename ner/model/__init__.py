@@ -5,8 +5,10 @@ from ner.model.folder import (
     LOG_FILE,
     ONNX_FILE,
     find_model,
-    guard_model_folder,
     is_finished,
     opening,
     read_manifest,
+    refuse_newer,
 )
+from ner.model.hub import hub_offline
+from ner.model.publishing import check_model_folder

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from msgspec.structs import replace
 from safetensors import safe_open
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
@@ -19,7 +20,7 @@ from ner.data.moving import moved
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
 from ner.model.devices import choose_device, inference_type
-from ner.model.folder import WEIGHTS_FILE, inherited_types
+from ner.model.folder import WEIGHTS_FILE, inherited_types, is_finished
 from ner.model.network import Floats, Network
 
 _SUBWORDS_A_GPU_BATCH = 16_384
@@ -38,13 +39,13 @@ class Vocabulary:
 
     @classmethod
     def load(cls, config: TrainingConfig) -> "Vocabulary":
-        with loading(config.encoder):
-            architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
+        with loading(config.encoder_name):
+            architecture = AutoConfig.from_pretrained(config.encoder_name, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(
-                config.encoder, add_prefix_space=True, trust_remote_code=False
+                config.encoder_name, add_prefix_space=True, trust_remote_code=False
             )
         if not tokenizer.is_fast or tokenizer.pad_token_id is None:
-            raise BondnerError(f"{config.encoder} needs a fast tokenizer with a padding token")
+            raise BondnerError(f"{config.encoder_name} needs a fast tokenizer with a padding token")
         # RoBERTa spends two of its positions on padding.
         positions = getattr(architecture, "max_position_embeddings", config.max_length + 2) - 2
         return cls(tokenizer, min(config.max_length, positions), config.words_a_passage)
@@ -58,11 +59,24 @@ class Vocabulary:
         return WindowCutter(tokenizer_json, self.max_length, self.passage_words)
 
 
+def check_encoder(config: TrainingConfig) -> None:
+    """Raise unless training could load the encoder."""
+    config = with_model_folder(config)
+    Vocabulary.load(config)
+    new_model(config, TagSet(["any"]))
+
+
+def with_model_folder(config: TrainingConfig) -> TrainingConfig:
+    """As an encoder, a run's folder means its model."""
+    inside = Path(config.encoder_name, "model")
+    return replace(config, encoder=str(inside)) if is_finished(inside) else config
+
+
 def new_model(config: TrainingConfig, tags: TagSet) -> Model:
     """Load the encoder under a fresh head, and freeze what the settings leave untrained."""
     torch.manual_seed(config.seed)
-    with loading(config.encoder):
-        architecture = AutoConfig.from_pretrained(config.encoder, trust_remote_code=False)
+    with loading(config.encoder_name):
+        architecture = AutoConfig.from_pretrained(config.encoder_name, trust_remote_code=False)
         architecture.id2label = dict(enumerate(tags.tags))
         architecture.label2id = {tag: index for index, tag in enumerate(tags.tags)}
         if config.layers:
@@ -70,7 +84,7 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
         if not config.pretrained:
             return AutoModelForTokenClassification.from_config(architecture)
         model = AutoModelForTokenClassification.from_pretrained(
-            config.encoder,
+            config.encoder_name,
             config=architecture,
             dtype=torch.float32,
             ignore_mismatched_sizes=True,
@@ -93,11 +107,14 @@ def _keep_lowest(architecture: Any, layers: int) -> None:
 
 def inherit_head(model: Model, config: TrainingConfig, tags: TagSet) -> bool:
     """Where the encoder is a tagger of ours, give each tag of the same name its weights."""
-    if not (known := inherited_types(config.encoder)) or not config.pretrained:
+    if not (known := inherited_types(config.encoder_name)) or not config.pretrained:
         return False
     theirs = TagSet(known).tags
     rows = [tags.tags.index(tag) for tag in theirs]
-    with loading(config.encoder), safe_open(Path(config.encoder, WEIGHTS_FILE), "pt") as stored:
+    with (
+        loading(config.encoder_name),
+        safe_open(Path(config.encoder_name, WEIGHTS_FILE), "pt") as stored,
+    ):
         for name, weight in model.named_parameters():
             if is_head(model, name) and len(weight) == len(tags):
                 weight.data[rows] = stored.get_tensor(name).float()

@@ -5,6 +5,7 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from corpora.io import StrPath, scratch_folder
 from ner.model import folder
 from ner.model.encoder import load_trained
 from ner.model.onnx_runtime import MISSING_EXTRA
+from ner.model.publishing import publishing, writing_model
 from ner.model.smoothing import smooth
 
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -22,21 +24,26 @@ _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path:
     """Write a folder that `Tagger.load` opens, and runs without torch."""
-    try:
-        from onnxruntime.quantization import quantize_dynamic
-    except ImportError:
-        raise BondnerError(MISSING_EXTRA) from None
+    if not find_spec("onnxruntime"):
+        raise BondnerError(MISSING_EXTRA)
     source, target = folder.find_model(model), Path(output)
     if source.resolve() == target.resolve():
         raise BondnerError(f"{target} is the model itself; choose another folder")
     if (source / folder.ONNX_FILE).exists():
         raise BondnerError(f"{source} is already an ONNX export")
-    folder.guard_model_folder(target, (), force=force)
+    with writing_model(target, force=force):
+        _export(source, target)
+    return target
+
+
+def _export(source: Path, target: Path) -> None:
+    from onnxruntime.quantization import quantize_dynamic
+
     manifest = folder.read_manifest(source)
     with folder.opening(source):
         network = load_trained(source, "cpu")
     smooth(network)
-    with folder.publishing(target, manifest) as staging, scratch_folder() as scratch, _hushed():
+    with publishing(target, manifest) as staging, scratch_folder() as scratch, _hushed():
         full = scratch / "full.onnx"
         ids = torch.ones(2, 8, dtype=torch.long)
         mask = torch.tensor([[1] * 8, [1] * 5 + [0] * 3])
@@ -62,7 +69,6 @@ def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path
         _drop_stack_traces(staging / folder.ONNX_FILE)
         for name in _COPIED:
             shutil.copyfile(source / name, staging / name)
-    return target
 
 
 def _drop_stack_traces(path: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -42,7 +43,9 @@ class Tagger:
         tags: TagSet,
         pad_id: int,
         language: str = "en",
+        type_set: dict[str, Any] | None = None,
     ) -> None:
+        self.type_set = type_set
         self.language = language
         self._network = network
         self._cutter = cutter
@@ -51,7 +54,7 @@ class Tagger:
 
     @classmethod
     def load(cls, model: StrPath, device: str = "auto", *, threads: int | None = None) -> "Tagger":
-        """Open a model folder, an ONNX export, or a model on the Hugging Face Hub."""
+        """Open a model folder, an ONNX export, or `hf:` and a model's name on the Hub."""
         path = folder.find_model(model)
         manifest = folder.read_manifest(path)
         with folder.opening(path):
@@ -59,7 +62,7 @@ class Tagger:
             cutter = WindowCutter(tokenizer, manifest.max_length, manifest.passage_words)
             network = _load_network(path, device, threads)
         tags = TagSet(manifest.types, manifest.joins_touching)
-        return cls(network, cutter, tags, manifest.pad_id, manifest.language)
+        return cls(network, cutter, tags, manifest.pad_id, manifest.language, manifest.type_set)
 
     @property
     def types(self) -> tuple[str, ...]:

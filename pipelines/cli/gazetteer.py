@@ -41,6 +41,7 @@ def build(
     language: shared.Language = "en",
     wikidata: "WikidataOptions",
     jobs: shared.Jobs = None,
+    force: shared.Force = False,
 ) -> None:
     """Build a gazetteer from dumps, Wikidata, term lists and other gazetteers.
 
@@ -50,7 +51,9 @@ def build(
 
     sources, type_set = [*sources, *(more or ())], load_types(types)
     with hidden("pandas"):
-        build_gazetteer(output, sources, type_set, language=language, wikidata=wikidata, jobs=jobs)
+        build_gazetteer(
+            output, sources, type_set, language=language, wikidata=wikidata, jobs=jobs, force=force
+        )
     log.info("Built %s (%.1f MB).", output, output.stat().st_size / 1e6)
 
 
@@ -104,12 +107,13 @@ def export(
         Literal["tsv", "spacy"] | None, Option(help="By default spacy for .jsonl, else tsv.")
     ] = None,
     types: shared.Types = None,
+    force: shared.Force = False,
 ) -> None:
     """Write the names as TSV, or as patterns for spaCy's EntityRuler.
 
     Example: bondner gazetteer export politics.db -o patterns.jsonl
     """
-    pipelines.export_gazetteer(gazetteer, output, format, types=load_types(types))
+    pipelines.export_gazetteer(gazetteer, output, format, types=load_types(types), force=force)
 
 
 def entry_rows(entries: Iterable["Entry"]) -> list[list[object]]:

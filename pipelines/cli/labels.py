@@ -42,16 +42,26 @@ def label(
     guesser: GuesserOptions,
     reading: ReadOptions,
     gold: shared.Gold = None,
+    device: shared.Device = "auto",
     ray: shared.Ray = None,
+    force: shared.Force = False,
 ) -> None:
     """Label raw text from Wikidata, gazetteers and term lists.
 
-    Example: bondner label corpus.txt --kb wikidata --kb builtin -o labels.jsonl
+    Example: bondner label corpus.txt --kb wikidata -o labels.jsonl
     """
     is_heavy = ray or _may_need_torch(options, guesser)
     with hidden("torch", unless=is_heavy), hidden("pandas", unless=is_heavy):
         pipelines.label(
-            corpus, output, options, reading=reading, ray=ray, guesser=guesser, gold=gold
+            corpus,
+            output,
+            options,
+            reading=reading,
+            ray=ray,
+            guesser=guesser,
+            gold=gold,
+            device=device,
+            force=force,
         )
 
 
@@ -61,6 +71,7 @@ def explain(
     text: Annotated[str, Argument(help="Some sentences.")],
     options: "LabelOptions",
     guesser: GuesserOptions,
+    device: shared.Device = "auto",
 ) -> None:
     """Show why each candidate in a text is labelled, undecided or rejected.
 
@@ -68,7 +79,7 @@ def explain(
     """
     text = text.encode(errors="replace").decode()
     with hidden("torch", unless=_may_need_torch(options, guesser)):
-        explanations = pipelines.explain(text, options, guesser=guesser)
+        explanations = pipelines.explain(text, options, guesser=guesser, device=device)
     for found in explanations:
         verdict = f"{found.outcome} {' or '.join(found.types)}".strip()
         source = f", from {found.source}" if found.source else ""
@@ -116,12 +127,13 @@ def report(
     output: shared.OutputFile = None,
     gold: Annotated[str | None, Option(metavar="FILE", help="Add scores and errors.")] = None,
     model: Annotated[Path | None, Option(help="Add this model's training curves.")] = None,
+    force: shared.Force = False,
 ) -> None:
     """Write one HTML page that shows what a label file holds.
 
     Example: bondner report labels.jsonl -o report.html
     """
-    pipelines.write_report(labels, output, gold=gold, model=model, reading=reading)
+    pipelines.write_report(labels, output, gold=gold, model=model, reading=reading, force=force)
 
 
 @app.command()
@@ -132,20 +144,17 @@ def convert(
     reading: ReadOptions,
     format: shared.Format = None,
     markers: shared.Markers = False,
+    force: shared.Force = False,
 ) -> None:
     """Rewrite labels in another format.
 
     Example: bondner convert labels.jsonl train.spacy
     """
-    pipelines.convert(labels, Output(output, format, markers), reading=reading)
+    pipelines.convert(labels, Output(output, format, markers), reading=reading, force=force)
 
 
 def _may_need_torch(options: "LabelOptions", guesser: GuesserOptions) -> bool:
-    from gazetteers import types_for
-
-    kinds = types_for(options.sources, options.types).types.values()
-    usual = "off" if all(kind.has_rules or not kind.is_described for kind in kinds) else "auto"
-    return bool(options.spacy_model) or (guesser.guesser or usual) != "off"
+    return bool(options.spacy_model) or guesser.guesser != "off"
 
 
 def _figures(score: Score) -> dict[str, float]:

@@ -57,12 +57,15 @@ def sample(
         list[str] | None, Option(metavar="FILE", help="Leave out these corrected sentences.")
     ] = None,
     device: shared.Device = "auto",
+    force: shared.Force = False,
 ) -> None:
     """Pick the sentences most worth correcting, to be passed back as --gold.
 
     Example: bondner sample out/labels.jsonl -n 50 -o tasks.json
     """
-    pipelines.sample(labels, output, count, model=model, gold=gold, device=device, reading=reading)
+    pipelines.sample(
+        labels, output, count, model=model, gold=gold, device=device, reading=reading, force=force
+    )
 
 
 @app.command()
@@ -79,13 +82,15 @@ def suggest(
     reading: ReadOptions,
     output: shared.OutputFile = None,
     limit: Annotated[int, Option(min=1, help="The most rows of each kind.")] = 200,
+    device: shared.Device = "auto",
+    force: shared.Force = False,
 ) -> None:
     """List names to add to the gazetteers, and names to block, as a TSV for --kb.
 
     Example: bondner suggest out/model corpus.txt -o mends.tsv
     """
     if labels and not model:
-        pipelines.suggest_from_labels(labels, output, limit=limit, reading=reading)
+        pipelines.suggest_from_labels(labels, output, limit=limit, reading=reading, force=force)
         return
     if labels or not model or not corpus:
         raise BadParameter("give either a model and a corpus, or --labels")
@@ -95,7 +100,8 @@ def suggest(
         output,
         options,
         limit=limit,
-        device=guesser.device,
+        device=device,
+        force=force,
         reading=reading,
         guesser=guesser,
     )

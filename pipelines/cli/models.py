@@ -1,6 +1,5 @@
 """Commands that train and use models."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -47,15 +46,13 @@ def run(
     reading: ReadOptions,
     gold: shared.Gold = None,
     dev: shared.Dev = None,
-    resume: Annotated[bool, Option("--resume", help="As in train; run always resumes.")] = False,
+    device: shared.Device = "auto",
     force: shared.Force = False,
 ) -> None:
     """Label raw text, train a tagger on the labels, and write a report.
 
     Example: bondner run corpus.txt -o out
     """
-    if options.wikidata.offline:
-        os.environ["HF_HUB_OFFLINE"] = "1"
     pipelines.run(
         corpus,
         output,
@@ -63,7 +60,7 @@ def run(
         config,
         gold=gold,
         dev=dev,
-        device=guesser.device,
+        device=device,
         force=force,
         reading=reading,
         guesser=guesser,
@@ -82,6 +79,7 @@ def train(
     dev: shared.Dev = None,
     device: shared.Device = "auto",
     language: shared.StoredLanguage = None,
+    offline: shared.Offline = False,
     resume: shared.Resume = False,
     force: shared.Force = False,
 ) -> None:
@@ -96,6 +94,7 @@ def train(
         gold=gold,
         dev=dev,
         device=device,
+        offline=offline,
         resume=resume,
         force=force,
         language=language,
@@ -114,6 +113,7 @@ def predict(
         list[str] | None,
         Option(metavar="SOURCE", help="As for label: gives Q-ids, and applies lists and blocks."),
     ] = None,
+    no_builtin: shared.NoBuiltin = False,
     types: shared.Types = None,
     wikidata: "WikidataOptions",
     min_score: Annotated[float, Option(min=0, max=1, help="Drop entities that score less.")] = 0,
@@ -122,20 +122,19 @@ def predict(
     language: shared.StoredLanguage = None,
     jobs: shared.Jobs = None,
     ray: shared.Ray = None,
+    force: shared.Force = False,
 ) -> None:
     """Find entities with a trained tagger.
 
     Example: bondner predict out/model tickets.csv --format documents
     """
-    if wikidata.offline:
-        os.environ["HF_HUB_OFFLINE"] = "1"
     with hidden("torch", unless=ray or not (model / ONNX_FILE).exists()):
         linking = None
         if kb or types:
             from kbmatch import LabelOptions
 
             linking = LabelOptions(
-                sources=kb or ["builtin"], types=load_types(types), wikidata=wikidata
+                sources=kb or (), builtin=not no_builtin, types=load_types(types), wikidata=wikidata
             )
         pipelines.predict(
             model,
@@ -148,6 +147,8 @@ def predict(
             linking=linking,
             min_score=min_score,
             jobs=jobs,
+            offline=wikidata.offline,
+            force=force,
         )
 
 
@@ -164,6 +165,7 @@ def distil(
     layers: Annotated[int | None, Option(min=1, help="How many to keep. By default, 4.")] = None,
     max_steps: Annotated[int | None, Option(min=1, help="A cap on the training.")] = None,
     device: shared.Device = "auto",
+    offline: shared.Offline = False,
     resume: shared.Resume = False,
     force: shared.Force = False,
 ) -> None:
@@ -181,6 +183,7 @@ def distil(
         layers=layers or LAYERS,
         max_steps=max_steps,
         device=device,
+        offline=offline,
         resume=resume,
         force=force,
         reading=reading,
@@ -203,11 +206,9 @@ def doctor(
 
     Example: bondner doctor --kb wikidata
     """
-    if wikidata.offline:
-        os.environ["HF_HUB_OFFLINE"] = "1"
     asked, faults = wikidata if kb and not wikidata.offline else None, 0
     for found in pipelines.doctor(
-        encoder=encoder, language=language, device=device, wikidata=asked
+        encoder=encoder, language=language, device=device, wikidata=asked, offline=wikidata.offline
     ):
         show(f"{'ok  ' if found.is_fine else 'FAIL'} {found.subject}: {found.detail}")
         faults += not found.is_fine

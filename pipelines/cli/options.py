@@ -24,7 +24,9 @@ Command = Callable[..., Any]
 
 Corpus = Annotated[list[str], Argument(help="Files or folders of text; - is standard input.")]
 Labels = Annotated[str, Argument(help="A label file, in any format.")]
-Model = Annotated[Path, Argument(help="A model folder, or its name on the Hugging Face Hub.")]
+Model = Annotated[
+    Path, Argument(help="A model folder, or hf:NAME for one on the Hugging Face Hub.")
+]
 OutputFile = Annotated[
     str | None, Option("--output", "-o", help="The file to write, instead of standard output.")
 ]
@@ -50,8 +52,12 @@ Dev = Annotated[
 Gold = Annotated[
     list[str] | None, Option(metavar="FILE", help="Labels that you vouch for. May be repeated.")
 ]
-Force = Annotated[bool, Option("--force", help="Replace a finished model.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace a finished model, or a file that you made or edited.")
+]
+Offline = Annotated[bool, Option("--offline", help="Fetch nothing; use the caches.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
+NoBuiltin = Annotated[bool, Option("--no-builtin", help="Use only the sources of --kb.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")]
 
 
@@ -133,7 +139,7 @@ def wikidata_options(
     endpoint: Annotated[str | None, Option(metavar="URL", help="The SPARQL endpoint.")] = None,
     contact: Contact = None,
     cache: Annotated[Path | None, Option(help="By default, in your cache folder.")] = None,
-    offline: Annotated[bool, Option("--offline", help="Fetch nothing; use the cache.")] = False,
+    offline: Offline = False,
     max_requests: Annotated[
         int | None, Option(min=0, help="Ask Wikidata no more often, and go on with what it gave.")
     ] = None,
@@ -152,10 +158,11 @@ def label_options(
         list[str] | None,
         Option(
             metavar="SOURCE",
-            help="builtin (the default), wikidata, a gazetteer, a dump, a CSV or TSV of terms "
-            "and types, or TYPE=terms.txt. Repeat for several; the earliest that decides wins.",
+            help="Add wikidata, a gazetteer, a dump, a CSV or TSV of terms and types, or "
+            "TYPE=terms.txt. Repeat for several; the earliest that knows a name counts.",
         ),
     ] = None,
+    no_builtin: NoBuiltin = False,
     types: Types = None,
     undecided: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Phrases of unknown type, one a line.")
@@ -174,7 +181,8 @@ def label_options(
     from kbmatch import LabelOptions
 
     return LabelOptions(
-        sources=tuple(kb or ["builtin"]),
+        sources=tuple(kb or ()),
+        builtin=not no_builtin,
         types=load_types(types),
         wikidata=wikidata,
         candidates=candidates,
@@ -188,22 +196,21 @@ def label_options(
 
 def guesser_options(
     guesser: Annotated[
-        str | None,
+        str,
         Option(
             metavar="auto|off|MODEL|URL",
             help="Pretrained models that type what the sources cannot: the usual ones, none, a "
             "masked language model, or an OpenAI-compatible endpoint.",
         ),
-    ] = None,
+    ] = "auto",
     guesser_model: Annotated[
         str | None, Option(metavar="NAME", help="The endpoint's model, or a sentence encoder.")
     ] = None,
     guesser_budget: Annotated[
         int, Option(min=1, help="The most questions to the guesser.")
     ] = GuesserOptions.budget,
-    device: Device = "auto",
 ) -> GuesserOptions:
-    return GuesserOptions(guesser, guesser_model, guesser_budget, device)
+    return GuesserOptions(guesser, model=guesser_model, budget=guesser_budget)
 
 
 def training_options(
@@ -220,6 +227,4 @@ def training_options(
 ) -> TrainingConfig:
     flags = {"method": method, "encoder": encoder, "seed": seed, "max_steps": max_steps}
     config = TrainingConfig.load(config_file) if config_file else TrainingConfig()
-    if config.encoder == TrainingConfig().encoder:
-        flags["encoder"] = encoder or ""
     return msgspec.structs.replace(config, **{k: v for k, v in flags.items() if v is not None})

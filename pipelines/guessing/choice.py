@@ -1,17 +1,18 @@
 """What `--guesser` means. Nothing heavy is imported unless a guesser is used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from corpora import BondnerError, Sentence
+from corpora import BondnerError
 from corpora.runtime import log
 from gazetteers.store import cache_folder
 
 if TYPE_CHECKING:
     from kbmatch import Adviser, Brief, Labeller, LabelOptions
+    from pipelines.gold import Gold
     from pipelines.guessing.answers import Answers
 
 _ENGLISH = "answerdotai/ModernBERT-base", "sentence-transformers/all-mpnet-base-v2"
@@ -25,36 +26,36 @@ _MULTILINGUAL = (
 class GuesserOptions:
     """`guesser` is auto, off, a masked language model, or an OpenAI-compatible URL.
 
-    With None, the command chooses. `model` is the endpoint's model, or else the sentence encoder.
-    `budget` is the most questions: prompts to a local model, or sentences to an endpoint.
+    `model` is the endpoint's model, or else the sentence encoder. `budget` is the most
+    questions: prompts to a local model, or sentences to an endpoint.
     """
 
-    guesser: str | None = None
+    guesser: str = "auto"
+    _: KW_ONLY
     model: str | None = None
     budget: int = 12_000
-    device: str = "auto"
 
 
 def open_labeller(
-    options: "LabelOptions", guessing: GuesserOptions | None, gold: Sequence[Sentence] = ()
+    options: "LabelOptions",
+    guessing: GuesserOptions | None,
+    gold: "Gold | None" = None,
+    device: str = "auto",
 ) -> "Labeller":
-    """Unless it is asked for, the guesser comes only for a type that needs it."""
     from kbmatch import Labeller
 
     guessing = guessing or GuesserOptions()
     if guessing.budget < 1:
         raise BondnerError("the guesser's budget must be at least 1")
-    return Labeller(options, partial(_adviser, guessing, options.wikidata.offline), gold)
+    adviser = partial(_adviser, guessing, device, options.wikidata.offline)
+    return Labeller(options, adviser, *gold or ())
 
 
 @contextmanager
-def _adviser(options: GuesserOptions, offline: bool, brief: "Brief") -> Iterator["Adviser | None"]:
-    needy = [
-        name
-        for name, kind in brief.types.types.items()
-        if kind.is_described and not kind.has_rules and name not in brief.listed
-    ]
-    choice = options.guesser or ("auto" if needy else "off")
+def _adviser(
+    options: GuesserOptions, device: str, offline: bool, brief: "Brief"
+) -> Iterator["Adviser | None"]:
+    choice = options.guesser
     if choice == "off" or not brief.types.types:
         yield None
         return
@@ -64,7 +65,7 @@ def _adviser(options: GuesserOptions, offline: bool, brief: "Brief") -> Iterator
         if "://" in choice:
             yield _remote(choice, options, offline, brief, answers)
         else:
-            yield _local(choice, options, offline, brief, answers)
+            yield _local(choice, options, device, offline, brief, answers)
 
 
 def _remote(
@@ -73,26 +74,37 @@ def _remote(
     from kbmatch.guess import Extractor
     from pipelines.guessing.endpoint import Endpoint
 
-    endpoint = Endpoint(url, options.model, brief.types, answers, offline)
+    endpoint = Endpoint(url, options.model, brief.types, answers, offline, brief.missing)
     return Extractor(endpoint.extract, brief, options.budget)
 
 
 def _local(
-    choice: str, options: GuesserOptions, offline: bool, brief: "Brief", answers: "Answers"
+    choice: str,
+    options: GuesserOptions,
+    device: str,
+    offline: bool,
+    brief: "Brief",
+    answers: "Answers",
 ) -> "Adviser | None":
     from kbmatch.guess import Guesser
     from ner.pretrained import choose_device
     from pipelines.guessing.local import LocalModels
 
-    choose_device(options.device)
+    choose_device(device)
     masked, embedder = _ENGLISH if brief.language.is_english else _MULTILINGUAL
     masked, embedder = masked if choice == "auto" else choice, options.model or embedder
     try:
-        models = LocalModels(masked, embedder, answers, options.device, offline)
+        models = LocalModels(masked, embedder, answers, device, offline)
     except BondnerError as error:
         if choice != "auto" or options.model:
             raise
         cause = str(error).partition("\n")[0]
+        kinds = brief.types.types.items()
+        if needy := [n for n, k in kinds if not (k.has_rules or k.examples or n in brief.listed)]:
+            raise BondnerError(
+                f"only the guesser could find {', '.join(needy)}, and it is missing: {cause}"
+            ) from None
+        brief.missing.add("the guesser")
         log.warning("Going on without the guesser, so the labels will be fewer: %s", cause)
         return None
     log.info("Guessing with %s and %s.", masked, embedder)

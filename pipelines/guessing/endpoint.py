@@ -42,8 +42,15 @@ class _Completion(Struct):
 
 class Endpoint:
     def __init__(
-        self, url: str, model: str | None, types: TypeSet, answers: Answers, offline: bool
+        self,
+        url: str,
+        model: str | None,
+        types: TypeSet,
+        answers: Answers,
+        offline: bool,
+        missing: set[str],
     ) -> None:
+        self._missing = missing
         check_url(url)
         parts = urlsplit(url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
@@ -74,6 +81,8 @@ class Endpoint:
             found = self._answers.ask(asker, sentences, self._answer, _SENTENCES_A_REQUEST)
         if self._malformed:
             log.warning("Ignored %d malformed answers; a rerun asks again.", self._malformed)
+        if len(found) < len(sentences):
+            self._missing.add("some of the endpoint's answers")
         return {own: msgspec.json.decode(found[own], type=Entities) for own in found}
 
     def _answer(self, sentences: list[str]) -> Sequence[bytes | None]:

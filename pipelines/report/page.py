@@ -8,9 +8,10 @@ from pathlib import Path
 import jinja2
 import msgspec
 
-from corpora import Content, ReadOptions, Sentence, aligned, guard_output, score
+from corpora import ReadOptions, Sentence, aligned, score
 from corpora.formats import STYLE, Hues, highlighted
 from corpora.io import StrPath, display_name, text_output
+from corpora.outputs import writing
 from ner.model import LOG_FILE, find_model, opening, read_manifest
 from pipelines.files import labels_in
 from pipelines.report.charts import Points, line_chart, smoothed
@@ -24,9 +25,21 @@ def write_report(
     gold: StrPath | None = None,
     model: StrPath | None = None,
     reading: ReadOptions | None = None,
+    force: bool = False,
 ) -> None:
     """Describe a label file. `gold` adds scores and errors, and `model` its training curves."""
-    guard_output(output, Content.PAGE, [labels, gold or labels])
+    inputs = [labels, gold or labels]
+    with writing(output, "report", inputs, force=force) as staged, text_output(staged) as out:
+        out.write(report_page(labels, gold=gold, model=model, reading=reading))
+
+
+def report_page(
+    labels: StrPath,
+    *,
+    gold: StrPath | None = None,
+    model: StrPath | None = None,
+    reading: ReadOptions | None = None,
+) -> str:
     statistics, comparison = LabelStatistics(), Comparison()
     sentences, scores = labels_in(labels, reading), None
 
@@ -50,7 +63,7 @@ def write_report(
         "n": "{:,}".format,
     }
     template = (files("pipelines.report") / "page.html").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
+    return environment.from_string(template).render(
         name=Path(display_name(labels)).name,
         style=STYLE,
         statistics=statistics,
@@ -59,8 +72,6 @@ def write_report(
         estimate=read_manifest(find_model(model)).estimate if model else None,
         charts=_training_charts(find_model(model) / LOG_FILE) if model else [],
     )
-    with text_output(output) as out:
-        out.write(page)
 
 
 def _colour(label: str, hues: Hues) -> str:

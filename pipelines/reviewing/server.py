@@ -13,13 +13,14 @@ import msgspec
 from flask import Flask, Response, abort, render_template, request
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from corpora import BondnerError, Content, ReadOptions, corpus_files, guard_output
-from corpora.io import StrPath, alone, display_name
+from corpora import BondnerError, ReadOptions, corpus_files
+from corpora.io import StrPath, display_name
+from corpora.outputs import locked, refuse_replacing_input
 from corpora.runtime import log
 from pipelines.files import labels_in
 from pipelines.reviewing.decisions import Decisions
-from pipelines.reviewing.desk import Choice, Desk, View
 from pipelines.reviewing.names import ranked_names, with_predictions
+from pipelines.reviewing.session import Choice, ReviewSession, View
 
 _HOST = "127.0.0.1"
 _HEADERS = {
@@ -58,13 +59,12 @@ def serving(
     files = corpus_files(labels)
     if output.suffix.lower() != ".tsv":
         raise BondnerError(f"{output}: decisions go to a .tsv file, so that --kb can read them")
-    guard_output(output, Content.TERMS, files)
-    busy = f"another review is writing {output}"
-    with _listening(port) as listener, alone(output.with_name(f".{output.name}.lock"), busy):
+    refuse_replacing_input(output, files)
+    with _listening(port) as listener, locked(output):
         decisions = Decisions(output)
         if not (names := ranked_names(with_predictions(labels_in(files, reading), model, device))):
             raise BondnerError(f"{display_name(labels)} holds no name to review")
-        app = _app(Desk(names, decisions), output.name)
+        app = _app(ReviewSession(names, decisions), output.name)
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         port = listener.getsockname()[1]
         with make_server(_HOST, port, app, threaded=True, fd=listener.fileno()) as server:
@@ -79,7 +79,7 @@ def _listening(port: int) -> socket.socket:
         raise BondnerError(f"port {port} is busy, or closed to you; pass another --port") from None
 
 
-def _app(desk: Desk, title: str) -> Flask:
+def _app(session: ReviewSession, title: str) -> Flask:
     app, token, turn = Flask(__name__), secrets.token_urlsafe(), threading.Lock()
     # A foreign name that resolves to this machine would make its pages our own origin.
     app.config |= {"TRUSTED_HOSTS": [_HOST, "localhost"], "MAX_CONTENT_LENGTH": 100_000}
@@ -111,17 +111,17 @@ def _app(desk: Desk, title: str) -> Flask:
     @app.post("/names")
     def names() -> dict[str, Any]:
         with turn:
-            return desk.page(msgspec.json.decode(request.data, type=View))
+            return session.page(msgspec.json.decode(request.data, type=View))
 
     @app.post("/decide")
     def decide() -> dict[str, Any]:
         with turn:
-            desk.decide(msgspec.json.decode(request.data, type=Choice))
+            session.decide(msgspec.json.decode(request.data, type=Choice))
         return {}
 
     @app.post("/undo")
     def undo() -> dict[str, Any]:
         with turn:
-            return {"rank": desk.undo()}
+            return {"rank": session.undo()}
 
     return app

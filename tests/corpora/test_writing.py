@@ -2,13 +2,13 @@ import os
 from itertools import pairwise
 
 import pytest
+from corpora.guard import Content, guard_output
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corpora import BondnerError, Sentence, Span, Undecided, read_labels, write_labels
 from corpora.formats import tsv_line, unguarded
-from corpora.guard import Content, guard_output
 from corpora.tags import tags_from_spans
 from pipelines import Output
 from pipelines.files import labels_in

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corpora import Sentence, Span, Undecided
-from ner import TrainingConfig
-from ner.config import Robust, StageTwo
+from ner import Robust, StageTwo, TrainingConfig
 from ner.data.dataset import Dataset
 from ner.data.tagset import TagSet
 from ner.fit import format1, regularisers

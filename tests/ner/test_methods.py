@@ -41,8 +41,11 @@ def belief(model, name):
 @pytest.mark.parametrize("label", ["PER", None], ids=["wrong type", "unlisted"])
 def test_stage_two_corrects_planted_labels(encoder, method, steps, label):
     sentences = relabelled("Oslo", label, every=3)
-    config = TrainingConfig(method, encoder, stage1=StageOne(steps))
-    settings = {"stage2": StageTwo(0)}, {"stage2": StageTwo(100, 20, epsilon=0.6)}
+    config = TrainingConfig(method=method, encoder=encoder, stage1=StageOne(steps=steps))
+    settings = (
+        {"stage2": StageTwo(steps=0)},
+        {"stage2": StageTwo(steps=100, round_steps=20, epsilon=0.6)},
+    )
     first, both = (
         train(sentences, str(n), replace(config, **own), device="cpu", stage_one_cache="shared")
         for n, own in enumerate(settings)
@@ -56,7 +59,13 @@ def test_a_span_counts_by_its_score(encoder):
 
     def winner(scores):
         sentences = [sentence("A", scores[0]), sentence("B", scores[1])] * 20
-        model = train(sentences, "m", TrainingConfig("stage1", encoder), device="cpu", force=True)
+        model = train(
+            sentences,
+            "m",
+            TrainingConfig(method="stage1", encoder=encoder),
+            device="cpu",
+            force=True,
+        )
         (entity,) = Tagger.load(model).entities("in Oslo")
         return entity.label, pytest.approx(entity.score, abs=0.05)
 

@@ -76,7 +76,12 @@ def test_a_drifting_teacher_ends_stage_two_unless_the_rounds_are_set(fit):
 
 
 def test_a_run_that_is_killed_while_it_waits_ends_the_same(fit, interrupt_at):
-    settings = {"sentences": LARGE, "method": "coca", "optimiser": SLOW, "stage2": StageTwo(20)}
+    settings = {
+        "sentences": LARGE,
+        "method": "coca",
+        "optimiser": SLOW,
+        "stage2": StageTwo(steps=20),
+    }
     whole = fit("whole", **settings)
     interrupt_at(26, visit=3)
     with pytest.raises(KeyboardInterrupt):

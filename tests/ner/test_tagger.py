@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from corpora import BondnerError, Sentence
-from ner import Tagger, TrainingConfig, export_onnx, train
-from ner.config import StageOne
+from ner import StageOne, Tagger, TrainingConfig, export_onnx, train
 from ner.model.smoothing import SmoothedLinear
 from tests.support import toy
 

@@ -10,8 +10,7 @@ from safetensors.torch import load_file
 
 import ner.fit.loop
 from corpora import BondnerError, Sentence, Undecided, score, write_labels
-from ner import Tagger, TrainingConfig
-from ner.config import Optimiser, StageOne, StageTwo
+from ner import Optimiser, StageOne, StageTwo, Tagger, TrainingConfig
 from tests.support.commands import finish
 from tests.support.toy import toy_sentences
 from tests.support.training import events, weights
@@ -72,7 +71,10 @@ def test_a_seed_repeats_a_run(fit):
 )
 def test_resuming_ends_with_the_same_weights_and_log(fit, interrupt_at, step, settings):
     second = {key: value for key, value in settings.items() if key != "method"}
-    stages = {"stage1": StageOne(steps=6), "stage2": StageTwo(6, 3, epsilon=0.1, **second)}
+    stages = {
+        "stage1": StageOne(steps=6),
+        "stage2": StageTwo(steps=6, round_steps=3, epsilon=0.1, **second),
+    }
     whole = fit("whole", method=settings["method"], **stages)
     interrupt_at(step)
     with pytest.raises(KeyboardInterrupt):
@@ -125,7 +127,7 @@ def test_dev_labels_choose_the_checkpoint(fit):
     one_round = StageTwo(steps=4, round_steps=4)
     model = fit(
         method="coca",
-        stage1=StageOne(100),
+        stage1=StageOne(steps=100),
         stage2=one_round,
         optimiser=ruinous,
         options={"dev": TEST},
@@ -189,7 +191,7 @@ class Loop(ner.fit.train.Loop):
         seen = self.calibration.thresholds.tolist(), total
         pathlib.Path("rank" + os.environ["RANK"]).write_text(repr(seen))
 ner.fit.train.Loop = Loop
-pipelines.train("labels.jsonl", "model", ner.TrainingConfig("coca", {encoder!r}), device="cpu")
+pipelines.train("labels.jsonl", "model", ner.TrainingConfig(method="coca", {encoder!r}), device="cpu")
 """
     command = [sys.executable, "-m", *LAUNCHERS[launcher].split(), write("ranks.py", script)]
     subprocess.run(command, check=True, timeout=200)

@@ -40,7 +40,7 @@ def test_words_get_the_subwords_that_they_have_in_running_text(vocabulary):
 
 @pytest.mark.parametrize(("method", "heads"), [("robust", [2, 3, 5]), ("bond", [1, 2, 3])])
 def test_only_robust_opens_each_sentence_with_a_break(encoder, method, heads):
-    cutter = Vocabulary.load(TrainingConfig(method, encoder)).cutter()
+    cutter = Vocabulary.load(TrainingConfig(method=method, encoder=encoder)).cutter()
     (window,) = cutter.cut(passage(["in", "Oslo"], ["Lima"]))
     assert window.heads == heads
 

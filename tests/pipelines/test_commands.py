@@ -35,7 +35,10 @@ def test_help_and_term_lists_import_nothing_heavy(write):
     )
     for modules, arguments in [
         (["torch", "spacy", "numpy", "sqlite_utils", "requests"], ["--help"]),
-        (["torch", "spacy", "transformers"], ["label", "a.conll", "--kb", "LOC=t.txt"]),
+        (
+            ["torch", "spacy", "transformers"],
+            ["label", "a.conll", "--kb", "LOC=t.txt", "--guesser", "off"],
+        ),
     ]:
         subprocess.run([sys.executable, "-c", barred.format(modules), *arguments], check=True)
 

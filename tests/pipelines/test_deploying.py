@@ -72,7 +72,7 @@ def test_predict_asks_wikidata_and_obeys_lists_blocks_and_the_least_score(
         return [(e["text"], e["label"], "qid" in e) for e in json.loads(done.out)["entities"]]
 
     write("a.txt", "Cy Wren left Oslo early .")
-    live = "--kb", "wikidata", "--endpoint", server.url, "--cache", "c.db"
+    live = "--kb", "wikidata", "--no-builtin", "--endpoint", server.url, "--cache", "c.db"
     assert found(*live) == [("Cy Wren", "PER", False), ("Oslo", "LOC", True)]
     mends = terms("Cy Wren=O; early=TIME")
     assert found("--kb", mends) == [("Oslo", "LOC", False), ("early", "TIME", False)]
@@ -103,15 +103,30 @@ def test_the_spacy_component_survives_its_models_removal(model):
     ]
 
 
+def test_the_spacy_component_keeps_earlier_entities_and_is_scored(model):
+    import spacy
+    from spacy.training import Example
+
+    nlp = spacy.blank("en")
+    patterns = [{"label": "ACT", "pattern": "visited"}, {"label": "TOWN", "pattern": "Perth"}]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.add_pipe("bondner", config={"model": str(model)})
+    assert [e.label_ for e in nlp(TEXT).ents] == ["PER", "ACT", "TOWN"]
+    nlp.remove_pipe("entity_ruler")
+    truth = Example.from_dict(nlp.make_doc(TEXT), {"entities": [(0, 7, "PER")]})
+    scores = nlp.evaluate([truth])
+    assert (scores["ents_p"], scores["ents_r"]) == (0.5, 1)
+
+
 def test_a_name_on_the_hub(model, monkeypatch):
     cached = Path("hub/models--somebody--tagger").resolve()
     shutil.copytree(model, cached / "snapshots" / ("0" * 40))
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text("0" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cached.parent))
-    assert Tagger.load("somebody/tagger").types == ("LOC", "PER")
-    with pytest.raises(bondner.BondnerError, match="nor a bondner model on the Hub"):
-        Tagger.load("somebody/else")
+    assert Tagger.load("hf:somebody/tagger").types == ("LOC", "PER")
+    with pytest.raises(bondner.BondnerError, match="not a bondner model on the Hub"):
+        Tagger.load("hf:somebody/else")
 
 
 @pytest.mark.parametrize("family", ["encoder", "roberta"])

@@ -16,7 +16,7 @@ from tests.support import facts
 from tests.support.commands import finish, start, wait_until
 from tests.support.toy import toy_sentences
 
-LABEL = ["label", "corpus.conll", "--kb", "LOC=places.txt"]
+LABEL = ["label", "corpus.conll", "--kb", "LOC=places.txt", "--guesser", "off"]
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def jobs(write, encoder):
     write("dump.json", facts.json_dump(list(map(facts.entity, towns))))
     training = ["--encoder", encoder, "--method", "coca", "--max-steps", 120, "--device", "cpu"]
     return {
-        "label": ([*LABEL, "-o", "out/a.jsonl"], ".a.jsonl.*", "a.jsonl"),
+        "label": ([*LABEL, "-o", "out/a.jsonl"], ".bondner/*.partial", "a.jsonl"),
         "build": (["gazetteer", "build", "out/a.db", "--from", "dump.json"], "*.building", "a.db"),
         "train": (
             ["train", "small.conll", "-o", "out", "--resume", *training],
@@ -87,8 +87,10 @@ def test_after_a_full_disk_and_a_kill_a_rerun_gives_the_same_result(bondner, job
 def test_an_interrupt_is_quiet_and_keeps_the_earlier_file(jobs, write, stop):
     earlier = write("out/a.jsonl", "earlier")
     reset = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with start(*jobs["label"][0], "--jobs", 2, start_new_session=True, **reset) as process:
-        wait_until(lambda: len(os.listdir("out")) > 1, process)
+    with start(
+        *jobs["label"][0], "--jobs", 2, "--force", start_new_session=True, **reset
+    ) as process:
+        wait_until(lambda: any(Path("out").glob(".bondner/*.partial")), process)
         process.send_signal(stop)
         assert process.communicate()[1].strip() == ""
     assert process.returncode == 128 + stop

@@ -43,7 +43,10 @@ def test_a_little_gold_overrules_many_labels_and_adds_a_type(encoder, method):
     truth = gold(
         "it rains in Oslo/B-PER .", "it rains in Lima .", "we met Bo/B-PER Tern/I-PER today/B-DAY ."
     )
-    labels, config = written("l.conll", toy_sentences(100)), TrainingConfig(method, encoder)
+    labels, config = (
+        written("l.conll", toy_sentences(100)),
+        TrainingConfig(method=method, encoder=encoder),
+    )
     model = bondner.train(labels, "m", config, gold=written("g.conll", truth))
     assert [
         s.spans and [(p.start, p.label) for p in s.spans] for s in Tagger.load(model).tag(truth)

@@ -11,7 +11,8 @@ import pytest
 
 import pipelines
 from corpora import BondnerError, read_labels, write_labels
-from corpora.io import alone, scratch_folder
+from corpora.io import exclusive_lock, scratch_folder
+from corpora.outputs import locked
 from gazetteers import Gazetteer, build_gazetteer
 from kbmatch import LabelOptions
 from ner import Tagger, TrainingConfig, export_onnx
@@ -30,6 +31,9 @@ def files(write, model):
     write("mine.tsv", "Oslo\tLOC\nAda Quill\tPER\n")
     write("b.tsv", "Lima\tLOC\nBo Tern\tPER\n")
     write("raw.jsonl", '{"text": "A corpus."}\n')
+    write("tweets.jsonl", '{"text": "Hi", "entities": {"hashtags": []}}\n')
+    write("corpus.tsv", "id\ttext\n1\tIt rains in Oslo.\n2\tAnd in Lima too.\n")
+    write("index.html", "<!doctype html><p>Mine</p>")
     write("notes/README.md", "My notes.\n")
     write("app/config.json", '{"port": 80}')
     write("other/run.json", '{"job": "mine"}')
@@ -44,28 +48,36 @@ def files(write, model):
     [
         ("train data/training.jsonl -o data", "also an input"),
         ("train data -o data --force", "also an input"),
-        ("train gold.conll -o data --force", "holds labels"),
+        ("train gold.conll -o data --force", "would replace its training.jsonl"),
         ("train gold.conll -o notes --force", "would replace its README.md"),
         ("train gold.conll -o app --force", "would replace its config.json"),
         ("train gold.conll -o model --encoder model --force", "also an input"),
         ("export model --onnx notes --force", "would replace its README.md"),
-        ("gazetteer build mine.tsv --from b.tsv", "holds a table"),
-        ("gazetteer export g.db -o model/config.json", "holds other data"),
-        ("gazetteer export g.db -o gold.conll", "holds labels"),
-        ("suggest model a.txt -o g.db", "holds a gazetteer"),
-        ("suggest model a.txt -o model/model.safetensors", "holds other data"),
-        ("report gold.conll -o model/README.md", "holds other data"),
-        ("report gold.conll -o g.db", "holds a gazetteer"),
-        ("label a.txt -o b.txt", "holds other data"),
-        ("label a.txt -o raw.jsonl", "holds other data"),
-        ("predict model a.txt -o model/training.jsonl", "holds a training log"),
-        ("convert gold.conll model/tokenizer.json", "holds other data"),
-        ("convert gold.conll mine.tsv", "holds a table"),
-        ("run a.txt -o other", "holds other data"),
+        ("gazetteer build mine.tsv --from b.tsv", "is kept"),
+        ("gazetteer export g.db -o model/config.json", "is kept"),
+        ("gazetteer export g.db -o gold.conll", "is kept"),
+        ("suggest model a.txt -o g.db", "is kept"),
+        ("suggest model a.txt -o model/model.safetensors", "is kept"),
+        ("report gold.conll -o model/README.md", "is kept"),
+        ("report gold.conll -o g.db", "is kept"),
+        ("label a.txt -o b.txt", "is kept"),
+        ("label a.txt -o raw.jsonl", "is kept"),
+        ("predict model a.txt -o model/training.jsonl", "also an input"),
+        ("convert gold.conll model/tokenizer.json", "is kept"),
+        ("convert gold.conll mine.tsv", "is kept"),
+        ("run a.txt -o other --force", "not the state of a run"),
+        ("label a.txt -o tweets.jsonl", "is kept"),
+        ("suggest --labels gold.conll -o corpus.tsv", "is kept"),
+        ("review gold.conll -o corpus.tsv --port 0", "corpus.tsv"),
+        ("report gold.conll -o index.html", "is kept"),
+        ("sample data/training.jsonl -o gold.conll", "`write_labels` wrote it"),
+        ("label a.txt -o a.txt --force", "also an input"),
+        ("predict model a.txt -o model/config.json --force", "also an input"),
+        *((f"label a.txt -o x.{s}", f"writes no .{s}") for s in ("xlsx", "parquet", "docx")),
         ("convert gold.conll a.jsonl.xz", ".gz, .bz2, .zst"),
     ],
 )
-def test_a_file_of_another_kind_is_not_replaced(bondner, files, command, message):
+def test_a_file_that_is_not_the_commands_own_is_kept(bondner, files, command, message):
     before = snapshot()
     done = bondner(*command.split())
     assert (done.code, snapshot()) == (1, before)
@@ -121,7 +133,8 @@ def test_shared_files_name_no_folder(write, tmp_path, model, encoder):
     first = build_gazetteer("a.db", [write("t.tsv", "Oslo\tLOC\nAda Quill\tPER\n")])
     with Gazetteer(first) as gazetteer:
         assert gazetteer.contents().sources[0].origin == "t.tsv"
-    for file in (first, *export_onnx(model, "onnx").iterdir(), *model.iterdir()):
+    files = (first, *export_onnx(model, "onnx").rglob("*"), *model.rglob("*"))
+    for file in filter(Path.is_file, files):
         for folder in (tmp_path.parent, sys.prefix, Path(pipelines.__file__).parents[1]):
             assert os.fsencode(folder) not in file.read_bytes(), file
 
@@ -173,7 +186,10 @@ def test_a_run_trains_again_when_its_weights_are_gone(run):
 
 
 def test_a_second_run_or_build_in_one_place_is_refused(run):
-    with alone(Path("out/.lock"), ""), pytest.raises(BondnerError, match="another run"):
+    with locked(Path("out"), is_folder=True), pytest.raises(BondnerError, match="another command"):
         run()
-    with alone(Path("a.db.lock"), ""), pytest.raises(BondnerError, match="another process"):
+    with (
+        exclusive_lock(Path("a.db.lock"), ""),
+        pytest.raises(BondnerError, match="another process"),
+    ):
         build_gazetteer("a.db", ["builtin"])

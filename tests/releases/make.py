@@ -1,10 +1,13 @@
 """Store one of everything with the code of a release. Run once for each, never again.
 
-python -m tests.releases.make tests/releases/formatN
+python -m tests.releases.make tests/releases/COMMIT
+
+It is written against the latest release; the scripts for earlier ones are in their commits.
 """
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import suppress
@@ -12,46 +15,26 @@ from pathlib import Path
 from unittest.mock import patch
 
 import torch
-from typer.main import get_command
 
-import pipelines
-from corpora import ReadOptions
-from gazetteers import TypeSet, WikidataOptions, build_gazetteer
-from kbmatch import LabelOptions
-from ner import TrainingConfig, export_onnx
-from pipelines.cli import app
-from tests.support import facts, toy
-from tests.support.servers import SparqlServer
+import bondner
+from pipelines.guessing.answers import Answers
+from pipelines.reviewing.decisions import Decision, Decisions
+from tests.support import toy
+from tests.support.servers import Reply, Server
 
-TYPES = """exhaustive = true
+ROOT = Path.cwd()
+CONFIG = 'encoder = "encoder"\nseed = 3\n\n[stage1]\nsteps = 80\n\n[stage2]\nsteps = 20\n'
+PATTERNS = r"""[types.ticket]
+patterns = ['INC-\d+', '# \d+']
 
-[types.PER]
-extends = "conll.PER"
-terms = ["people.txt"]
+[types.amount]
+patterns = ['\$ \d+(\.\d\d)?', '\d+ (euros|pounds)']
 
-[types.LOC]
-description = "Towns"
-instance_of = ["Q486972"]
-terms = ["places.txt"]
-heads = ["Bay"]
-block = ["Marlow"]
-
-[types.club]
-instance_of = ["Q847017"]
-patterns = ['FC \\d+']
-teams = true
+[types.call]
+patterns = ['\w+ \( \)']
 """
-CONFIG = """encoder = "encoder"
-seed = 3
-
-[stage1]
-steps = 80
-
-[stage2]
-steps = 20
-epsilon = 0.8
-"""
-NEWS = "Then Ada Quill left Oslo for Brindle and Zorbak.\n"
+VALUES = "INC-204 and #77 cost $12.50, not 0 euros or 9 pounds. Call close() for INC-9b.\n"
+BANDS = "We saw Zorbak in Oslo.\nZorbak ate fried rice.\n"
 
 
 def stopped_at(step):
@@ -66,67 +49,82 @@ def stopped_at(step):
     return patch.object(torch.optim.AdamW, "step", counted), patch("time.monotonic", lambda: 0.0)
 
 
-def without_stack_traces(path):
-    """Format 1's exporter noted the paths of the machine's own source files."""
-    import onnx
+def store_examples():
+    """Keep the code blocks of the user docs."""
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    blocks = {
+        p.name: re.findall(r"```(?:sh|python|toml)\n.*?```\n", p.read_text(), re.S) for p in pages
+    }
+    text = "\n".join(f"# {name}\n\n{''.join(own)}" for name, own in blocks.items() if own)
+    Path("examples.txt").write_text(text, "utf-8")
 
-    model = onnx.load(path)
-    for node in model.graph.node:
-        del node.metadata_props[:]
-    onnx.save(model, path)
+
+def store_runs(config):
+    options = bondner.LabelOptions(sources=["PER=people.txt", "LOC=places.txt"], candidates="shape")
+    shared = {"reading": bondner.ReadOptions(), "guesser": bondner.GuesserOptions("off")}
+    bondner.run("corpus.txt", "run", options, config, device="cpu", **shared)
+    interrupt, clock = stopped_at(90)
+    with interrupt, clock, suppress(KeyboardInterrupt):
+        bondner.run("corpus.txt", "unfinished", options, config, device="cpu", **shared)
+    bondner.distil("run", "corpus.txt", "small", encoder="encoder", layers=1, device="cpu")
+    bondner.export_onnx("small", "onnx")
+    shutil.rmtree("small")
 
 
-def flags(command, *words):
-    if not hasattr(command, "commands"):
-        yield " ".join(words), [f for own in command.params for f in own.opts if f[0] == "-"]
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from flags(inner, *words, name)
+def store_training_on_plain_labels(config):
+    """`robust` marks doubts in plain BIO labels, and a checkpoint belongs to those marks."""
+    odd = ["we O", "met O", "May B-PER", ". O", "", "we O", "met O", "Ada B-PER", "Quill O", ""]
+    bondner.write_labels(toy.toy_sentences(60), "plain.conll")
+    with open("plain.conll", "a", encoding="utf-8") as file:
+        file.write("\n".join(odd).replace(" ", "\t"))
+    whole = bondner.train("plain.conll", "whole", config, device="cpu")
+    (whole / "model.safetensors").rename("plain.safetensors")
+    shutil.rmtree(whole)
+    interrupt, clock = stopped_at(60)
+    with interrupt, clock, suppress(KeyboardInterrupt):
+        bondner.train("plain.conll", "plain", config, device="cpu")
+
+
+def store_answers():
+    found = [("Zorbak", "band"), ("fried rice", "dish")]
+    entities = [{"id": n, "text": text, "type": kind} for n in (0, 1) for text, kind in found]
+    reply = {"choices": [{"message": {"content": json.dumps({"entities": entities})}}]}
+    options = bondner.LabelOptions(types=bondner.TypeSet.load("band, dish"))
+    with Server(lambda _: Reply(200, json.dumps(reply).encode())) as server:
+        bondner.label(
+            "bands.txt", "bands.jsonl", options, guesser=bondner.GuesserOptions(server.url)
+        )
+    Path("endpoint.txt").write_text(server.url)
+    answers = Answers(Path(os.environ["BONDNER_CACHE_DIR"], "guesses.db"))
+    answers.ask(repr("some/model"), [("Oslo is a", ".")], lambda _: [b"\x00\x3c\x00\x40"], 1)
+    answers.close()
+    shutil.copy(Path(os.environ["BONDNER_CACHE_DIR"], "guesses.db"), ".")
 
 
 def main():
     texts = {
-        "types.toml": TYPES,
         "config.toml": CONFIG,
-        "news.txt": NEWS,
+        "patterns.toml": PATTERNS,
+        "values.txt": VALUES,
+        "bands.txt": BANDS,
         "people.txt": "\n".join(toy.PEOPLE) + "\n",
         "places.txt": "\n".join(toy.PLACES) + "\n",
         "corpus.txt": "".join(f"{sentence.text}\n" for sentence in toy.toy_sentences(60)),
-        "flags.json": json.dumps(dict(flags(get_command(app)))) + "\n",
-        "dump.nt": facts.n_triples(),
     }
     for name, text in texts.items():
         Path(name).write_text(text, "utf-8")
     toy.save_encoder(Path("encoder"))
-    types, config = TypeSet.load("types.toml"), TrainingConfig.load("config.toml")
-    build_gazetteer("gazetteer.db", ["dump.nt"], types)
-    with SparqlServer(facts.n_triples()) as server:
-        wikidata = WikidataOptions(server.url, "tests@example.org", Path("cache.db"))
-        options = LabelOptions(sources=["wikidata"], wikidata=wikidata, candidates="shape")
-        pipelines.label("news.txt", "labels.jsonl", options)
-    os.remove("dump.nt")
-    options = LabelOptions(sources=["PER=people.txt", "LOC=places.txt"], candidates="shape")
-    pipelines.run("corpus.txt", "run", options, config, device="cpu", reading=ReadOptions())
-    without_stack_traces(export_onnx("run/model", "onnx") / "model.onnx")
-    interrupt, clock = stopped_at(90)
-    with interrupt, clock:
-        try:
-            pipelines.run(
-                "corpus.txt", "unfinished", options, config, device="cpu", reading=ReadOptions()
-            )
-        except KeyboardInterrupt:
-            assert Path("unfinished/model/checkpoint.pt").exists()
-    coca_on_its_defaults()
-
-
-def coca_on_its_defaults():
-    """The lengths of its stages are in no setting, only in the release."""
-    config = TrainingConfig("coca", "encoder")
-    whole = pipelines.train("run/labels.jsonl", "whole", config, device="cpu")
-    (whole / "model.safetensors").rename("coca.safetensors")
-    shutil.rmtree(whole)
-    interrupt, clock = stopped_at(130)
-    with interrupt, clock, suppress(KeyboardInterrupt):
-        pipelines.train("run/labels.jsonl", "coca", config, device="cpu")
+    config = bondner.TrainingConfig.load("config.toml")
+    store_examples()
+    store_runs(config)
+    store_training_on_plain_labels(config)
+    store_answers()
+    options = bondner.LabelOptions(types=bondner.TypeSet.load("patterns.toml"))
+    bondner.label("values.txt", "values.jsonl", options)
+    decisions = Decisions(Path("mends.tsv"))
+    decisions.decide(Decision("Oslo", "LOC", "Q585", "Oslo"))
+    decisions.decide(Decision("Lima", "O", "", "Lima"))
+    decisions.decide(Decision("Zorbak", "ORG", "", "Big Zorbak"))
 
 
 if __name__ == "__main__":

@@ -124,3 +124,7 @@ def _saved(folder, tokenizer, model):
     tokenizer.save_pretrained(folder)
     model.save_pretrained(folder)
     return str(folder)
+
+
+def use_as_default_models(oracles, monkeypatch):
+    monkeypatch.setattr("pipelines.guessing.choice._ENGLISH", tuple(oracles))

@@ -32,7 +32,7 @@ class Choice(Struct):
     borders: tuple[int, int, int] | None = None
 
 
-class Desk:
+class ReviewSession:
     def __init__(self, names: Sequence[Name], decisions: Decisions) -> None:
         self._names, self._decisions = names, decisions
         self._keys = [key_of(name.text) for name in names]
