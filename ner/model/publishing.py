@@ -58,12 +58,17 @@ def _refuse_losses(path: Path, inputs: list[StrPath], force: bool) -> None:
     # Training writes its log anew from the checkpoint.
     is_training = (path / CHECKPOINT_FILE).exists()
     present = (name for name in MODEL_FILES if (path / name).exists())
-    others = [n for n in present if not (receipt_for(path / n) or (is_training and n == LOG_FILE))]
+    others = [n for n in present if not (_is_unedited(path / n) or (is_training and n == LOG_FILE))]
     if others and not (is_training and force):
         advice = ", or pass --force" if is_model or is_training else ""
         raise BondnerError(
             f"a model in {path} would replace its {others[0]}. Choose another folder{advice}"
         )
+
+
+def _is_unedited(file: Path) -> bool:
+    receipt = receipt_for(file)
+    return receipt is not None and receipt.writer == _WRITER
 
 
 def _is_hugging_face_model(path: Path) -> bool:

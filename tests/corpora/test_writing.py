@@ -1,14 +1,15 @@
 import os
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
-from corpora.guard import Content, guard_output
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from corpora import BondnerError, Sentence, Span, Undecided, read_labels, write_labels
 from corpora.formats import tsv_line, unguarded
+from corpora.outputs import check_output
 from corpora.tags import tags_from_spans
 from pipelines import Output
 from pipelines.files import labels_in
@@ -103,7 +104,7 @@ def test_a_failed_write_leaves_the_earlier_file(write):
 def test_an_input_is_not_overwritten_under_another_name(write):
     os.symlink(write("a.txt", "text"), "link.conll")
     with pytest.raises(BondnerError, match="also an input"):
-        guard_output("link.conll", Content.LABELS, ["a.txt"])
+        check_output(Path("link.conll"), "label", ["a.txt"], force=True)
 
 
 def test_html_escapes_text_labels_and_ids(capsys):

@@ -145,7 +145,7 @@ def test_a_failed_build_leaves_the_earlier_gazetteer(write, dump, name, content,
         build_gazetteer("a.db", [write(name, content)])
     with open("a.db", "rb") as file:
         assert file.read() == earlier
-    assert set(os.listdir()) == {"a.db", "dump.json", name}
+    assert set(os.listdir()) == {".bondner", "a.db", "dump.json", name}
 
 
 def test_an_interrupted_build_resumes_where_it_stopped(dump, monkeypatch, small_blocks):
@@ -164,7 +164,7 @@ def test_an_interrupted_build_resumes_where_it_stopped(dump, monkeypatch, small_
     build_gazetteer("a.db", [dump], jobs=1)
     assert b"".join(blocks[:4] + blocks[5:]) == dump.read_bytes()
     assert rows("a.db") == rows(build_gazetteer("b.db", [dump]))
-    assert sorted(os.listdir()) == ["a.db", "b.db", "dump.json"]
+    assert sorted(os.listdir()) == [".bondner", "a.db", "b.db", "dump.json"]
 
 
 def test_a_broken_download_continues(found, pauses):

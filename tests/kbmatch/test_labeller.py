@@ -168,8 +168,13 @@ def test_plain_labels_get_their_doubts_marked_and_counted(caplog):
     places = [Sentence.from_tokens(["in", "Lima"], [Span(1, 2, "LOC")])] * 2
     marked, *_ = mark_doubts([Sentence.from_tokens(tokens, spans), *places])
     assert marked.spans == (Span(6, 7, "LOC"),)
-    assert [marked.text_of(doubt) for doubt in marked.undecided] == ["Ada Zorbak", "Zembla"]
-    assert "Training as O 2 labels" in caplog.text
+    assert {marked.text_of(doubt): doubt.types for doubt in marked.undecided} == {
+        "Ada Zorbak": ("LOC", "PER"),
+        "Zembla": (),
+        "He": ("O", "LOC"),
+        "June": ("O", "LOC"),
+    }
+    assert "Doubting 2 labels" in caplog.text
     assert "He/LOC, June/LOC" in caplog.text
     assert "Doubting 1 labels" in caplog.text
 

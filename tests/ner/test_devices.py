@@ -45,7 +45,7 @@ def start(device, plain=training.start_accelerator):
     accelerator.scaler = torch.amp.GradScaler("cpu")
     return accelerator
 training.start_accelerator = start
-config = bondner.TrainingConfig(method="stage1", {encoder!r}, batch_size=2, max_steps=100)
+config = bondner.TrainingConfig(method="stage1", encoder={encoder!r}, batch_size=2, max_steps=100)
 bondner.train("labels.jsonl", "model", config, device="cpu")
 """
     launcher = (

@@ -15,7 +15,7 @@ from corpora import Sentence, Span, Undecided
 from ner import Robust, StageTwo, TrainingConfig
 from ner.data.dataset import Dataset
 from ner.data.tagset import TagSet
-from ner.fit import format1, regularisers
+from ner.fit import migrations, regularisers
 from ner.fit.schedule import Batches, plan, rate_factor
 from ner.fit.student import Student, start_accelerator
 from ner.methods.bond import Bond
@@ -219,7 +219,8 @@ def test_max_steps_scales_both_stages(method, cap):
 )
 def test_each_methods_lengths(method, lengths, in_format_1):
     config = TrainingConfig(method=method)
-    for own, expected in ((config, lengths), (format1.pinned(config, 900), in_format_1)):
+    begun = migrations.schedule_as_begun(config, 900, SimpleNamespace(began_in_format=1))
+    for own, expected in ((config, lengths), (begun, in_format_1)):
         first, *rounds = plan(own, 900)
         assert (len(first.steps), len(rounds[0].steps), rounds[-1].steps.stop) == expected
 

@@ -191,7 +191,8 @@ class Loop(ner.fit.train.Loop):
         seen = self.calibration.thresholds.tolist(), total
         pathlib.Path("rank" + os.environ["RANK"]).write_text(repr(seen))
 ner.fit.train.Loop = Loop
-pipelines.train("labels.jsonl", "model", ner.TrainingConfig(method="coca", {encoder!r}), device="cpu")
+config = ner.TrainingConfig(method="coca", encoder={encoder!r})
+pipelines.train("labels.jsonl", "model", config, device="cpu")
 """
     command = [sys.executable, "-m", *LAUNCHERS[launcher].split(), write("ranks.py", script)]
     subprocess.run(command, check=True, timeout=200)

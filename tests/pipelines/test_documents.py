@@ -133,9 +133,9 @@ def test_every_row_comes_out_once_and_every_offset_cuts_its_text(
     output, reading = Output("o.jsonl", "documents"), ReadOptions(text_column=["title", "text"])
     options = LabelOptions(sources=[terms("Oslo=LOC")], jobs=1)
     if by_model:
-        bondner.predict(model, f"in.{kind}", output, reading=reading, linking=options)
+        bondner.predict(model, f"in.{kind}", output, reading=reading, linking=options, force=True)
     else:
-        bondner.label(f"in.{kind}", output, options, reading=reading)
+        bondner.label(f"in.{kind}", output, options, reading=reading, force=True)
     for row, record in zip(rows, records("o.jsonl"), strict=True):
         entities = record.pop("entities")
         assert record == row

@@ -26,7 +26,7 @@ def guess(oracles, write):
         options = LabelOptions(
             sources=sources or [write("none.tsv", "term\ttype\n-\tO")], types=types
         )
-        guesser = GuesserOptions(*oracles, budget)
+        guesser = GuesserOptions(oracles[0], model=oracles[1], budget=budget)
         bondner.label(write("c.txt", "\n".join(lines)), "l.jsonl", options, guesser=guesser)
         return list(bondner.read_labels("l.jsonl"))
 
@@ -133,7 +133,7 @@ def test_explain_and_the_report_show_guesses(bondner, oracles, guess):
 
 def test_without_its_models_auto_goes_on_and_a_named_one_stops(bondner, write, monkeypatch):
     monkeypatch.setattr("pipelines.guessing.choice._ENGLISH", ("no/model", "no/model"))
-    label = "label", write("a.txt", "in Oslo"), "--types", "band, location", "--offline"
+    label = "label", write("a.txt", "in Oslo"), "--types", "location,", "--offline"
     done = bondner(*label)
     assert (done.code, done.out.split()[-1]) == (0, "B-location")
     assert "without the guesser" in done.err

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -151,21 +153,33 @@ def test_weights_are_as_readable_as_any_other_file(model):
     assert len(modes) == 1
 
 
-def test_nothing_asks_the_hub_offline_or_for_a_mistyped_folder(bondner, monkeypatch):
+ASKING_THE_HUB = """
+import sys, bondner
+options = bondner.LabelOptions(wikidata=bondner.WikidataOptions(offline=True))
+for attempt in (
+    lambda: bondner.predict("out/model", "l.conll"),
+    lambda: bondner.train("l.conll", "m", offline=True),
+    lambda: bondner.run("l.conll", "out", options),
+    lambda: bondner.train("l.conll", "m", bondner.TrainingConfig(encoder="not/offline")),
+):
+    try:
+        attempt()
+    except bondner.BondnerError as error:
+        print(error)
+"""
+
+
+def test_nothing_asks_the_hub_offline_or_for_a_mistyped_folder(write):
     write_labels(toy_sentences(3), "l.conll")
-    with Server(lambda _: Reply(404)) as hub:
-        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
-        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", hub.url)
-        template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
-        assert "no such folder" in bondner("predict", "out/model", "l.conll").err
-        assert bondner("train", "l.conll", "-o", "m", "--offline").code == 1
-        options = package.LabelOptions(wikidata=package.WikidataOptions(offline=True))
-        with pytest.raises(BondnerError, match="cannot load the encoder"):
-            package.run("l.conll", "out", options)
-        assert not hub.requests
-        bondner("train", "l.conll", "-o", "m")
-        assert hub.requests
+    asked = []
+    with Server(lambda request: asked.append(request.path) or Reply(404)) as hub:
+        online = os.environ | {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": hub.url}
+        command = [sys.executable, write("ask.py", ASKING_THE_HUB)]
+        done = subprocess.run(command, env=online, capture_output=True, text=True, check=True)
+    assert "no such folder" in done.stdout
+    assert done.stdout.count("cannot load the encoder") == 3
+    assert any("not/offline" in request for request in asked)
+    assert not any("roberta" in request or "out/model" in request for request in asked)
 
 
 def test_every_gold_sentence_labels_its_copy_even_inside_a_token(bondner, write):

@@ -11,7 +11,7 @@ import pytest
 
 import pipelines
 from corpora import BondnerError, read_labels, write_labels
-from corpora.io import exclusive_lock, scratch_folder
+from corpora.io import scratch_folder
 from corpora.outputs import locked
 from gazetteers import Gazetteer, build_gazetteer
 from kbmatch import LabelOptions
@@ -120,7 +120,8 @@ def test_the_folder_of_a_killed_process_goes_and_one_in_use_stays(write, tmp_pat
     (temporary := tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
     monkeypatch.setattr(tempfile, "tempdir", None)
-    with start("label", "-", "--kb", f"X={write('t.txt', 'a')}", stdin=-1) as waiting:
+    corpus = write("a.txt", "It rains."), "-"
+    with start("label", *corpus, "--kb", f"X={write('t.txt', 'a')}", stdin=-1) as waiting:
         wait_until(lambda: any(temporary.glob("*/terms.db")), waiting)
         with scratch_folder():
             assert len(os.listdir(temporary)) == 2
@@ -188,8 +189,5 @@ def test_a_run_trains_again_when_its_weights_are_gone(run):
 def test_a_second_run_or_build_in_one_place_is_refused(run):
     with locked(Path("out"), is_folder=True), pytest.raises(BondnerError, match="another command"):
         run()
-    with (
-        exclusive_lock(Path("a.db.lock"), ""),
-        pytest.raises(BondnerError, match="another process"),
-    ):
+    with locked(Path("a.db")), pytest.raises(BondnerError, match="another command"):
         build_gazetteer("a.db", ["builtin"])

@@ -132,8 +132,9 @@ def test_a_kill_loses_nothing_and_mistakes_are_named(bondner, labels):
         url = process.stdout.readline().strip()
         token = requests.get(url).text.partition('"token" content="')[2].partition('"')[0]
         requests.post(f"{url}decide", json={"rank": 0, "type": "X"}, headers={"X-Token": token})
-        assert "another review" in bondner("review", labels, "-o", MENDS, "--port", 0).err
+        second = bondner("review", labels, "-o", MENDS, "--port", 0)
         process.kill()
+    assert "another command is writing" in second.err
     assert "Zorbak\tX" in MENDS.read_text()
     assert "no such file" in bondner("review", "absent.jsonl", "-o", MENDS).err
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -66,7 +66,7 @@ def store_runs(config):
     interrupt, clock = stopped_at(90)
     with interrupt, clock, suppress(KeyboardInterrupt):
         bondner.run("corpus.txt", "unfinished", options, config, device="cpu", **shared)
-    bondner.distil("run", "corpus.txt", "small", encoder="encoder", layers=1, device="cpu")
+    bondner.distil("run", ["corpus.txt"] * 8, "small", encoder="run/model", layers=1, device="cpu")
     bondner.export_onnx("small", "onnx")
     shutil.rmtree("small")
 

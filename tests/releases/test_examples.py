@@ -51,6 +51,8 @@ def _is_elsewhere(line):
 
 @pytest.mark.parametrize("page", ["README.md", "tutorial.md", "training.md", "guesser.md"])
 def test_a_page_of_commands_runs(page, bondner):
+    if page == "training.md":
+        package.write_labels(toy_sentences(30), "labels.jsonl")
     run_page(page, bondner)
     assert [*Path().glob("out/**/bondner.json"), *Path().glob("labels.jsonl")]
 
