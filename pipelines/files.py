@@ -52,12 +52,17 @@ class Output:
         with writing(self.path, writer, inputs, force=force) as staged:
             yield Output(staged, format, self.markers)
 
-    def write(self, sentences: Iterable[Sentence]) -> None:
-        format = self.format or "conll"
-        if format == "spacy":
-            write_docbin(sentences, self.path)
-        else:
-            write_sentences(sentences, self.path, format, markers=self.markers)
+    def write(self, sentences: Iterable[Sentence], *, force: bool = False) -> None:
+        with self.claimed("write_labels", (), force) as staged:
+            write_claimed(staged, sentences)
+
+
+def write_claimed(output: Output, sentences: Iterable[Sentence]) -> None:
+    format = output.format or "conll"
+    if format == "spacy":
+        write_docbin(sentences, output.path)
+    else:
+        write_sentences(sentences, output.path, format, markers=output.markers)
 
 
 def write_tagged(output: Output, records: Iterable[Record], tagging: Tagging) -> None:
@@ -70,7 +75,7 @@ def write_tagged(output: Output, records: Iterable[Record], tagging: Tagging) ->
     if format in RECORD_WRITERS:
         write_records(records, tagged, output.path, format)
     else:
-        output.write(tagged(passages_of(records)))
+        write_claimed(output, tagged(passages_of(records)))
 
 
 def open_corpus(files: list[StrPath], reading: ReadOptions | None) -> Iterator[Record]:
@@ -129,7 +134,7 @@ def convert(
     """Rewrite a label file in another format. Tags of any common scheme become IOB2."""
     files = corpus_files(labels := path_list(labels))
     with as_output(output).claimed("convert", [*labels, *files], force) as staged:
-        staged.write(noticing_losses(labels_in(files, reading), staged.format or "conll"))
+        write_claimed(staged, noticing_losses(labels_in(files, reading), staged.format or "conll"))
 
 
 def _is_docbin(path: StrPath) -> bool:

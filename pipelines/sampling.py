@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files, path_list, text_key
 from corpora.io import StrPath
 from corpora.runtime import Reservoir, log
-from pipelines.files import Output, as_output, labels_in
+from pipelines.files import Output, as_output, labels_in, write_claimed
 from pipelines.gold import Gold
 from pipelines.reviewing.names import Pair, key_of, sightings, with_predictions
 
@@ -44,7 +44,7 @@ def sample(
         done = {text_key(sentence) for part in Gold.read(gold) for sentence in part}
         sentences = (s for s in labels_in(files, reading) if text_key(s) not in done)
         chosen = _choose(sentences, count, model, device)
-        staged.write(chosen)
+        write_claimed(staged, chosen)
     return chosen
 
 

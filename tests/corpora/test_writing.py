@@ -96,7 +96,7 @@ def test_a_failed_write_leaves_the_earlier_file(write):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_labels(failing(), path)
+        write_labels(failing(), path, force=True)
     assert path.read_text() == "earlier"
     assert os.listdir() == ["a.conll"]
 

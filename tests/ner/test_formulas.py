@@ -131,17 +131,14 @@ def test_robust_votes_and_anchors_the_teacher(words, exhaustive, kept, sets):
 
 
 @pytest.mark.parametrize(
-    ("spans", "doubts", "exhaustive", "plausible", "joins"),
+    ("spans", "doubts", "exhaustive", "plausible"),
     [
-        ((0, 2), 2, True, 1, False),
-        ((0, 2), 3, False, 1, True),
-        ((0, 2), 8, False, 0.5, True),
-        ((0, 1), 8, False, 0.5, False),
+        ((0, 2), 2, True, 1),
+        ((0, 2), 3, False, 1),
+        ((0, 2), 8, False, 0.5),
     ],
 )
-def test_robusts_settings_follow_from_the_labels(
-    encoder, spans, doubts, exhaustive, plausible, joins
-):
+def test_robusts_settings_follow_from_the_labels(encoder, spans, doubts, exhaustive, plausible):
     sentence = replace(
         Sentence.from_tokens(["a"] * 12, [Span(at, at + 1, "LOC") for at in spans]),
         undecided=tuple(Undecided(at, at + 1, "unknown") for at in range(4, 4 + doubts)),
@@ -150,7 +147,6 @@ def test_robusts_settings_follow_from_the_labels(
     data = Dataset([sentence], Vocabulary.load(config).cutter())
     method = RobustMethod(config, data, None)
     assert (method.exhaustive, method.plausible) == (exhaustive, plausible)
-    assert method.joins_touching == joins
 
 
 @pytest.mark.parametrize(
