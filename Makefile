@@ -3,6 +3,11 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 UV := $(BIN)/uv pip install --quiet --python $(BIN)/python
 TORCH := torch==2.13.0
+SPACY_MODEL := en_core_web_sm
+# spaCy's own download needs GitHub, which some networks close. conda-forge has the same package.
+FROM_CONDA_FORGE := { command -v micromamba >/dev/null && micromamba create --yes --quiet --no-deps \
+    --override-channels --channel conda-forge --prefix $(CURDIR)/.venv/conda spacy-model-$(SPACY_MODEL)=3.8 && \
+    cp -r .venv/conda/$(SPACY_MODEL)* .venv/lib/python*/site-packages; }
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 
@@ -34,9 +39,11 @@ $(PRODUCT): pyproject.toml
 	    $(PIP) '$(TORCH)'; \
 	fi
 	$(UV) --editable .
-	$(BIN)/python -P kbmatch/text/spacy_model.py
+	$(BIN)/python -c 'import $(SPACY_MODEL)' 2>/dev/null || $(FROM_CONDA_FORGE) || \
+	    $(BIN)/python -m spacy download $(SPACY_MODEL)
 	touch $@
 
 $(TOOLS): $(PRODUCT)
 	$(UV) --editable '.[dev]'
+	$(UV) --no-deps gliner sentencepiece  # Its own cap would keep the tests off the newest transformers.
 	touch $@

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import bondner
 from benchmarks.common import WORK, publish, record, results
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from bondner import Sentence, TrainingConfig
 
 GOLD_SENTENCES = 100

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import msgspec
 
 from benchmarks.common import CONLL_WITH_TEAMS, percentages, publish
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from corpora import Score, Sentence, read_corpus, read_labels, score
 from gazetteers import TypeSet
 from kbmatch import Labeller, LabelOptions
@@ -28,7 +28,7 @@ class Bench:
         return self.data / "benchmarks" / dataset / f"{split}.conll"
 
     def labelled(self, dataset: str, split: str, options: LabelOptions) -> list[Sentence]:
-        with Labeller(options) as labeller:
+        with Labeller(replace(options, label_model=TASKS[dataset].weights)) as labeller:
             return list(labeller.label(read_corpus(self.file(dataset, split))))
 
     def scored(self, dataset: str, split: str, options: LabelOptions) -> Score:
@@ -93,7 +93,7 @@ class Bench:
         yield (
             "The document's evidence",
             whole,
-            patch("kbmatch.revise.document.DocumentEvidence.apply", lambda _, s: s),
+            patch("kbmatch.model.document.DocumentFeatures.given", lambda *_: ()),
         )
         yield (
             "The corpus's evidence",

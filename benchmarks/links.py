@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bondner
 from benchmarks.common import WORK, percentages, publish, record, results
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from bondner import Score
 
 TYPES = ("PER", "ORG", "LOC")

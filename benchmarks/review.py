@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bondner
 from benchmarks.common import WORK, percentages, publish, record, results
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from bondner import GuesserOptions, Sentence
 from gazetteers.store import BLOCK, tidy
 from pipelines.reviewing.decisions import Decision, Decisions

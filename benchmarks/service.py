@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import bondner
 from benchmarks.common import percentages, publish
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from bondner import LabelOptions, TypeSet, WikidataOptions
 from tests.support import facts
 from tests.support.servers import SparqlServer

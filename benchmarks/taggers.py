@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bondner
 from benchmarks.common import WORK, publish, record, results
-from benchmarks.end_to_end import TASKS
+from benchmarks.tasks import TASKS
 from bondner import Tagger
 
 EDGES = (0.5, 0.8, 0.95, 0.99)

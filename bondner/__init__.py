@@ -32,7 +32,17 @@ if TYPE_CHECKING:
         build_gazetteer,
         search_wikidata,
     )
-    from kbmatch import Explanation, Labeller, LabelOptions, Summary
+    from kbmatch import (
+        CachedSource,
+        Evidence,
+        EvidenceSource,
+        Explanation,
+        Found,
+        Labeller,
+        LabelOptions,
+        Summary,
+        Trust,
+    )
     from ner import (
         Consistency,
         Entity,
@@ -69,13 +79,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BondnerError",
+    "CachedSource",
     "Consistency",
     "Contents",
     "Document",
     "Entity",
     "EntityType",
     "Entry",
+    "Evidence",
+    "EvidenceSource",
     "Explanation",
+    "Found",
     "Gazetteer",
     "GuesserOptions",
     "Item",
@@ -97,6 +111,7 @@ __all__ = [
     "Summary",
     "Tagger",
     "TrainingConfig",
+    "Trust",
     "TypeSet",
     "Undecided",
     "WikidataOptions",

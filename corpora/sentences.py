@@ -1,9 +1,13 @@
 """The values that travel between packages: documents, sentences and spans."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
+
+OUTSIDE = "O"
+"""No entity. No type has this name."""
 
 
 class Stretch(Protocol):
@@ -19,7 +23,8 @@ class Stretch(Protocol):
 class Span(Struct, frozen=True):
     """An entity: the tokens `start` up to, but not including, `end`.
 
-    `stand_ins` are other names of its type, which training puts in its place.
+    `stand_ins` are other names of its type, which training puts in its place. `scores` is the
+    labeller's distribution over the types and "O".
     """
 
     start: int
@@ -29,6 +34,7 @@ class Span(Struct, frozen=True):
     source: str | None = None
     score: float | None = None
     stand_ins: tuple[str, ...] = ()
+    scores: dict[str, float] | None = None
 
 
 class Undecided(Struct, frozen=True):
@@ -39,6 +45,7 @@ class Undecided(Struct, frozen=True):
     reason: str
     types: tuple[str, ...] = ()
     score: float | None = None
+    scores: dict[str, float] | None = None
 
 
 class Document(Struct, frozen=True):
@@ -97,6 +104,15 @@ class Sentence(Struct, frozen=True):
         """Give the words of a span as they were written."""
         start, end = self.characters(span)
         return self.text[start:end]
+
+    def words(self, start: int, end: int) -> str:
+        """Give the text of some tokens on one line, as far as the sentence has them."""
+        start, end = max(start, 0), min(end, len(self.tokens))
+        return " ".join(self.text_of(Span(start, end, "")).split()) if start < end else ""
+
+    def tokens_at(self, start: int, end: int) -> tuple[int, int]:
+        """Give the first token and the one after the last that some characters of `text` touch."""
+        return max(bisect_right(self.starts, start) - 1, 0), bisect_left(self.starts, end)
 
     def line_of(self, index: int) -> int | None:
         """Give the line of the file that held a token."""

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from corpora.runtime.errors import quoted
-from corpora.sentences import Span, Undecided
+from corpora.sentences import OUTSIDE, Span, Undecided
 
-OUTSIDE = "O"
 MISSING = "-"
 """spaCy's tag for a word that nobody labelled."""
 UNTYPED = "ENTITY"

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from corpora.runtime import lazy_names
 from gazetteers.build.builder import build_gazetteer
+from gazetteers.kinds import kinds_called, with_kinds
 from gazetteers.knowledge import Knowledge, types_for
 from gazetteers.lookup.gazetteer import Contents, Entry, Gazetteer
 from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store import Item, Source
-from gazetteers.typesets import EntityType, TypeSet, type_name_fault
+from gazetteers.typesets import EntityType, TypeSet, spaced, type_name_fault
 
 if TYPE_CHECKING:
     from gazetteers.sources.wikidata.checking import query_checks

@@ -11,6 +11,7 @@ from corpora.io import STANDARD_INPUT, StrPath
 from corpora.runtime import log
 from gazetteers.build.builder import build_gazetteer
 from gazetteers.build.work_file import add_term_list
+from gazetteers.kinds import with_kinds
 from gazetteers.lookup.coverage import own_types, usable_layers
 from gazetteers.lookup.lexicon import Lexicon, has_names_for_anywhere
 from gazetteers.sources.builtin import builtin_path
@@ -51,7 +52,7 @@ class Knowledge:
         """`with_builtin` adds that source after the others, if it has names for these types."""
         check_language(language)
         specs = list(map(SourceSpec.parse, sources))
-        self.types = types_for(sources, types).in_language(language)
+        self.types = with_kinds(types_for(sources, types), language).in_language(language)
         kinds = self.types.types.values()
         if with_builtin and any(k.selects_items or k.person or k.demonyms for k in kinds):
             specs.append(SourceSpec("builtin"))
@@ -125,6 +126,8 @@ class Knowledge:
         return vars(self.cache.use)
 
     def _open(self, spec: SourceSpec) -> list[Layer]:
+        if spec.kind == "tagger":
+            return []
         if spec.kind == "wikidata":
             from gazetteers.sources.wikidata.cache import WikidataCache
 

@@ -13,11 +13,22 @@ from msgspec.structs import asdict, replace
 from corpora import BondnerError
 from corpora.io import StrPath, TomlFile
 from corpora.runtime import quoted
+from gazetteers.store.keys import name_key
 from gazetteers.store.rows import BLOCK, INSTANCE_OF, MARKS, SCHOLARLY_ARTICLE, SUBCLASS_OF, number
+from values import CHECKED_KINDS, VALUE_KINDS, is_code
 
 DEFAULT = "conll"
 PRESETS = Path(str(files("gazetteers") / "presets"))
 
+NO_KIND = "none"
+NAME_KINDS = {"person": "PER", "place": "LOC", "organisation": "ORG", "nationality": None}
+"""The kinds that are names, and the type in the default set that says how to find each."""
+
+_SMALL_WORDS = frozenset(
+    "the and for not who how that what when where which whose with from such like other".split()  # noqa: SIM905
+)
+_VAGUE_WORDS = ("name", "number", "code", "kind", "type")
+_ORGANISATION = "Q43229"
 _PLACES = frozenset(("Q486972", "Q515", "Q6256"))  # Settlement, city, country.
 _PERSON_TYPES = ("per", "person")
 _USUAL_NAMES = {
@@ -58,6 +69,24 @@ class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     extends: str | None = None
     examples: tuple[str, ...] = ()
     languages: dict[str, Words] = {}
+    kind: str | tuple[str, ...] | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        named = (self.kind,) if isinstance(self.kind, str) else self.kind or ()
+        return tuple(name for name in named if name != NO_KIND)
+
+    @property
+    def has_checks(self) -> bool:
+        return not CHECKED_KINDS.isdisjoint(self.kinds)
+
+    @property
+    def is_of_values(self) -> bool:
+        """Say whether patterns, shapes and kinds of value are all that it has to go by."""
+        words = self.terms or self.heads or self.first_words or self.titles
+        if self.selects_items or self.person or self.demonyms or words or "title" in self.kinds:
+            return False
+        return bool(self.kinds or self.patterns or any(map(is_code, self.examples)))
 
     @property
     def selects_items(self) -> bool:
@@ -151,6 +180,56 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
         """Scholarly articles are a third of a dump, so a type must name their class."""
         return any(f"Q{SCHOLARLY_ARTICLE}" in kind.instance_of for kind in self.types.values())
 
+    @property
+    def is_preset(self) -> bool:
+        return Path(self.path or "").parent == PRESETS
+
+    @property
+    def has_name_kinds(self) -> bool:
+        return any(kind in NAME_KINDS for one in self.types.values() for kind in one.kinds)
+
+    @property
+    def shared_kinds(self) -> dict[str, list[str]]:
+        """Give the kinds that several types name, each with those types."""
+        types: dict[str, list[str]] = {}
+        for name, one in self.types.items():
+            for kind in one.kinds:
+                types.setdefault(kind, []).append(name)
+        return {kind: names for kind, names in types.items() if len(names) > 1}
+
+    @property
+    def blocks(self) -> dict[str, set[str]]:
+        """For the key of each blocked name, the types that it may not have."""
+        blocks: dict[str, set[str]] = {}
+        for type_name, kind in self.types.items():
+            for name in kind.block:
+                blocks.setdefault(name_key(name), set()).add(type_name)
+        return blocks
+
+    def holding(self, kind: str) -> list[str]:
+        """Give the types that are of a kind, by name or by their classes."""
+        return [
+            name
+            for name, one in self.types.items()
+            if kind in one.kinds
+            or (kind == "person" and one.person)
+            or (kind == "place" and one.is_of_places)
+            or (kind == "organisation" and _ORGANISATION in one.instance_of)
+            or (kind == "nationality" and one.demonyms)
+        ]
+
+    def words_of(self, name: str) -> set[str]:
+        """Give the words of a type's name and description, without a plural's s."""
+        words = re.findall(
+            r"[^\W\d_]{3,}", f"{spaced(name)} {self.types[name].description}".lower()
+        )
+        return {word.removesuffix("s") for word in words if word not in _SMALL_WORDS}
+
+    def telling_words(self, name: str) -> set[str]:
+        """Give those of a type's words that no other type has."""
+        others = (self.words_of(other) for other in self.types if other != name)
+        return self.words_of(name).difference(*others, _VAGUE_WORDS)
+
     def in_language(self, code: str) -> "TypeSet":
         def own(kind: EntityType) -> EntityType:
             words = kind.languages.get(code) or kind.languages.get(code.partition("-")[0], Words())
@@ -174,6 +253,11 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
                 added = EntityType(person=name.lower() in _PERSON_TYPES)
                 result = replace(result, types={**result.types, name: added})
         return result
+
+
+def spaced(name: str) -> str:
+    """Give a type's name as words: `dueDate` and `DUE_DATE` are "due date"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower().strip()
 
 
 def type_name_fault(name: str) -> str | None:
@@ -217,6 +301,9 @@ def _check(toml: TomlFile, table: str, kind: EntityType) -> None:
             if not re.fullmatch(rf"{letter}[1-9][0-9]{{0,14}}", entity_id):
                 cause = f"{quoted(entity_id)} is not a {letter}-id, such as {letter}106"
                 raise toml.error(f"{cause}; `bondner types search` finds them", entity_id, table)
+    for name in set(kind.kinds) - {*VALUE_KINDS, *NAME_KINDS}:
+        known = ", ".join([*NAME_KINDS, *VALUE_KINDS, NO_KIND])
+        raise toml.error(f"{quoted(name)} is no kind; these are: {known}", "kind", table)
     for pattern in kind.patterns:
         try:
             re.compile(f"(?:{pattern})")

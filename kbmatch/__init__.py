@@ -1,9 +1,24 @@
-"""Distant labelling: finding candidate names, and deciding their types from gazetteers."""
+"""Distant labelling: candidates, the evidence about them, and the label model that weighs it."""
 
+from kbmatch.evidence import CachedSource, Evidence, EvidenceSource, Found, Trust
+from kbmatch.evidence.gold import GOLD
+from kbmatch.evidence.guesser.source import GUESSER
+from kbmatch.evidence.names.reasons import RULE
+from kbmatch.evidence.recogniser import RECOGNISER
 from kbmatch.explanation import Explanation
-from kbmatch.labeller import Labeller, LabelOptions, Summary
-from kbmatch.mentions import Step
-from kbmatch.resolve.standalone import decided_names
-from kbmatch.revise.advice import Adviser, AdviserMaker, Brief
+from kbmatch.labeller import Labeller
+from kbmatch.model.document import DOCUMENT
+from kbmatch.options import LabelOptions, Summary
+from kbmatch.standalone import decided_names
 
-__all__ = ["Explanation", "LabelOptions", "Labeller", "Summary"]
+__all__ = [
+    "CachedSource",
+    "Evidence",
+    "EvidenceSource",
+    "Explanation",
+    "Found",
+    "LabelOptions",
+    "Labeller",
+    "Summary",
+    "Trust",
+]

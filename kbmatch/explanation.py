@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from msgspec.structs import replace
+from itertools import combinations
 
 from gazetteers.lookup import Entry, entry_of
 from gazetteers.store import tidy
 from kbmatch.candidates.names import MAX_NAME_TOKENS
-from kbmatch.mentions import Mention, Settled
-from kbmatch.resolve.senses import Decider, Query, weight
+from kbmatch.evidence.names.senses import Decider, Query, weight
+from kbmatch.evidence.source import Trust
+from kbmatch.model.decoder import Decision, Decoded
+from kbmatch.model.label_model import Verdicts
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Explanation:
     """`outcome` is labelled, undecided, rejected or suspect; `start` and `end` are characters.
 
     `entries` are what the sources hold for the candidate and its parts, the weightiest first.
+    `parts` has, for each source, the log odds that it adds to the candidate's being an entity,
+    and to its likeliest type against the others. It is empty where nothing was weighed.
     """
 
     text: str
@@ -27,34 +30,46 @@ class Explanation:
     types: tuple[str, ...]
     source: str | None
     entries: tuple[Entry, ...]
-    step: str
     score: float
+    parts: dict[str, tuple[float, float]]
 
 
-def explanations(settled: Iterable[Settled], decider: Decider) -> list[Explanation]:
-    found = []
-    for sentence, _, mentions in settled:
-        for mention in mentions:
-            start, end = sentence.characters(mention)
+def explanations(
+    corpus: Iterable[Decoded], verdicts: Verdicts, decider: Decider
+) -> list[Explanation]:
+    found, shares = [], verdicts.weights.type_shares(verdicts.features)
+    for sentence, _, decisions in corpus:
+        for decision in filter(_is_of_note, decisions):
+            start, end = sentence.characters(decision)
             entries = _entries(decider, tidy(sentence.text[start:end]))
             if not entries:
-                parts = (tidy(sentence.text_of(part)) for part in _parts(mention))
-                entries = [entry for part in parts for entry in _entries(decider, part)]
+                edges = range(
+                    decision.start, min(decision.end, decision.start + MAX_NAME_TOKENS) + 1
+                )
+                inside = (tidy(sentence.words(*extent)) for extent in combinations(edges, 2))
+                entries = [entry for name in inside for entry in _entries(decider, name)]
+            parts = verdicts.weights.parts(verdicts.features, shares, decision.row)
             found.append(
                 Explanation(
                     text=sentence.text[start:end],
                     start=sentence.offset + start,
                     end=sentence.offset + end,
-                    outcome=mention.outcome.value,
-                    reason=mention.why,
-                    types=mention.types,
-                    source=mention.source,
+                    outcome=decision.outcome.value,
+                    reason=decision.why,
+                    types=decision.types,
+                    source=decision.evidence.source if decision.evidence.scores else None,
                     entries=tuple(entries),
-                    step=mention.step.value,
-                    score=mention.score,
+                    score=1.0 if decision.score is None else decision.score,
+                    parts=parts if decision.scores else {},
                 )
             )
     return found
+
+
+def _is_of_note(decision: Decision) -> bool:
+    """A gold sentence or a teacher's rejects every word that is in no entity."""
+    is_trusted = decision.evidence.trust in (Trust.TEACHER, Trust.GOLD)
+    return decision.label is not None or not is_trusted
 
 
 def _entries(decider: Decider, name: str) -> list[Entry]:
@@ -64,8 +79,3 @@ def _entries(decider: Decider, name: str) -> list[Entry]:
         for lexicon, senses in zip(decider.lexicons, found, strict=True)
         for sense in sorted(senses, key=lambda sense: -weight(name, sense))
     ]
-
-
-def _parts(mention: Mention) -> list[Mention]:
-    edges = range(mention.start, min(mention.end, mention.start + MAX_NAME_TOKENS) + 1)
-    return [replace(mention, start=a, end=b) for a in edges for b in edges if a < b]

@@ -1,79 +1,46 @@
-"""Distant labelling, from passages to labelled sentences."""
+"""Distant labelling, from passages to labelled sentences.
+
+The sources give evidence, `model/label_model.py` weighs it, and `model/decoder.py` decides.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
-from corpora import BondnerError, Document, Passage, Sentence, text_key, with_labels_of
-from corpora.io import StrPath, scratch_folder
-from corpora.runtime import Engine, Processes, log, progress
-from gazetteers import Knowledge, TypeSet, WikidataOptions
-from gazetteers.sources import read_term_lines
+from corpora import BondnerError, Document, Passage, Sentence
+from corpora.io import scratch_folder
+from corpora.runtime import DiskQueue, Engine, Processes, log, progress
+from gazetteers import Knowledge, TypeSet
+from gazetteers.sources import SourceSpec, read_term_lines
 from kbmatch.candidates import questions
 from kbmatch.candidates.names import Finder
+from kbmatch.evidence import EvidenceSource, SourceContext
+from kbmatch.evidence.gold import GoldSource
+from kbmatch.evidence.kinds import KindSource
+from kbmatch.evidence.names.matcher import MatchingPass
+from kbmatch.evidence.names.rules import RULES
+from kbmatch.evidence.recogniser import Recogniser
+from kbmatch.evidence.role import RoleSource
+from kbmatch.evidence.shapes import ShapeSource
+from kbmatch.evidence.source import Parsed
 from kbmatch.explanation import Explanation, explanations
-from kbmatch.resolve.matcher import MatchingPass
-from kbmatch.resolve.rules import RULES
-from kbmatch.revise.advice import AdviserMaker, Brief
-from kbmatch.revise.stand_ins import StandIns
-from kbmatch.steps import SENTENCE_STEPS, corpus_steps, run_steps, steps_over_predictions
+from kbmatch.links import Linker
+from kbmatch.model.block import Block, in_blocks
+from kbmatch.model.decoder import Decoded, decode, decode_predicted
+from kbmatch.model.label_model import LabelModel
+from kbmatch.options import LabelOptions, Summary
+from kbmatch.stand_ins import StandIns
 from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import language_of
 from kbmatch.text.mismatch import is_in_lower_case, warn_of_another_language
 from kbmatch.text.spacy_model import find_model, has_usual_model, model_at_hand, usual_model
-from kbmatch.text.spool import Spool, TaggingPass, tag_folder
-
-
-@dataclass(frozen=True, kw_only=True)
-class LabelOptions:
-    """`sources` are as for `--kb`: they add to `builtin`, unless that is turned off.
-
-    With no `types`, those follow from the sources.
-    """
-
-    sources: Sequence[StrPath] = ()
-    builtin: bool = True
-    types: TypeSet | None = None
-    wikidata: WikidataOptions = field(default_factory=WikidataOptions)
-    candidates: Literal["pos", "shape"] | None = None
-    language: str = "en"
-    spacy_model: str | None = None
-    undecided: Sequence[StrPath] = ()
-    jobs: int | None = None
-    language_file: StrPath | None = None
-
-
-@dataclass
-class Summary:
-    """Counts of what has been labelled so far. The cache's counts are of spellings.
-
-    `missing` names what was asked for and could not be used, in whole or in part.
-    """
-
-    sentences: int = 0
-    words: int = 0
-    spans: Counter[str] = field(default_factory=Counter)
-    undecided: int = 0
-    suspect: int = 0
-    cached: int = 0
-    fetched: int = 0
-    lacking: int = 0
-    requests: int = 0
-    missing: set[str] = field(default_factory=set)
-
-    def add(self, sentence: Sentence) -> None:
-        self.sentences += 1
-        self.words += len(sentence.tokens)
-        for span in sentence.spans:
-            self.spans[span.label] += 1
-        self.undecided += len(sentence.undecided)
-        self.suspect += len(sentence.suspect)
+from kbmatch.text.spool import Spool, TaggingPass
+from values import ValueMatcher
 
 
 class Labeller:
@@ -82,40 +49,43 @@ class Labeller:
     def __init__(
         self,
         options: LabelOptions | None = None,
-        adviser: AdviserMaker | None = None,
+        models: Callable[[SourceContext, ExitStack], Sequence[EvidenceSource]] | None = None,
         gold: Sequence[Sentence] = (),
         held_out: Sequence[Sentence] = (),
     ) -> None:
-        """`held_out` is gold too, but labels only its own sentences and teaches nothing."""
+        """`models` opens the sources that ask pretrained models, once the types are known.
+
+        `held_out` is gold too, but labels only its own sentences and teaches nothing.
+        """
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
+        if not models and any(SourceSpec.parse(one).kind == "tagger" for one in options.sources):
+            raise BondnerError("a pretrained tagger is a source only for label, explain and run")
         self._undecided = {t.key for path in options.undecided for t in read_term_lines(path, "")}
+        self._language = language_of(options.language, options.language_file)
+        self._weights = LabelModel.load(options.label_model)
         with ExitStack() as opened:
-            scratch = opened.enter_context(scratch_folder())
-            self._knowledge = Knowledge(
+            self._knowledge = knowledge = Knowledge(
                 options.sources,
                 options.types,
                 options.language,
                 options.wikidata,
-                scratch,
+                opened.enter_context(scratch_folder()),
                 with_builtin=options.builtin,
             )
-            opened.callback(self._knowledge.close)
-            self._language = language_of(options.language, options.language_file)
-            labels = dict.fromkeys(
-                span.label for sentence in (*gold, *held_out) for span in sentence.spans
-            )
-            self._knowledge.types = types = self._knowledge.types.including(labels)
+            opened.callback(knowledge.close)
+            labels = [span.label for sentence in (*gold, *held_out) for span in sentence.spans]
+            labels += [name for source in options.extra_sources for name in source.types]
+            self.types = knowledge.types = types = knowledge.types.including(labels)
             self._gold = [_under(types, sentence, number) for number, sentence in enumerate(gold)]
-            truth = [*self._gold, *(_under(types, sentence, 0) for sentence in held_out)]
-            self._truth = {text_key(s): s for s in truth}
+            self._truth = GoldSource(self._gold, [_under(types, one, 0) for one in held_out])
+            self._has_truth = bool(gold or held_out)
             self.summary = Summary(spans=Counter(dict.fromkeys(types.types, 0)))
-            listed = self._knowledge.listed_types | {*map(types.own_name, labels)}
-            brief = Brief(types, listed, self._language, self._gold, self.summary.missing)
-            self._adviser = opened.enter_context(adviser(brief)) if adviser else None
+            listed = knowledge.listed_types | {*map(types.own_name, labels)}
+            self._context = SourceContext(types, listed, self._language, self.summary.missing)
+            self._models = models(self._context, opened) if models else ()
             self._opened = opened.pop_all()
-        self.types = self._knowledge.types
 
     def __enter__(self) -> Self:
         return self
@@ -135,50 +105,79 @@ class Labeller:
             plan = self._prepare(passages, spool, engine)
             type_set: dict[str, Any] | None = self.types.as_json()
             sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
-            stand_ins = StandIns(self._knowledge, sample) if self._adviser else None
+            stand_ins = StandIns(self._knowledge, sample) if self._models else None
             self._give_hints(sample)
+            model, blocks = replace(self._weights), self._blocks(spool, plan, engine)
+            corpus = (one for b in blocks for one in decode(b, model.judge(b).distributions))
             with progress("Labelling", "words", spool.words) as advance:
-                for settled in run_steps(
-                    spool, plan, engine, corpus_steps(plan, self._adviser, self._gold)
-                ):
-                    sentence = settled.labelled(plan.language.code, self.types.exhaustive)
-                    sentence, type_set = replace(self._corrected(sentence), type_set=type_set), None
+                for decoded in self._linked(islice(corpus, len(self._gold), None)):
+                    sentence = decoded.labelled(self._language.code, self.types.exhaustive)
+                    if type_set:
+                        sentence, type_set = replace(sentence, type_set=type_set), None
                     self.summary.add(sentence)
                     advance(len(sentence.tokens))
                     yield stand_ins.added_to(sentence) if stand_ins else sentence
 
+    def evidence(self, passages: Iterable[Passage]) -> Iterator[Block]:
+        """Give what the sources say of a corpus, for fitting a label model."""
+        engine = Processes(self._options.jobs)
+        with Spool() as spool:
+            yield from self._blocks(spool, self._prepare(passages, spool, engine), engine)
+
     def explain(self, text: str) -> list[Explanation]:
         """Say for each candidate in a text what the sources know, and what was decided."""
+        found, model, skipped = [], replace(self._weights), len(self._gold)
         with Spool() as spool:
             plan = self._prepare([Document(text)], spool, Processes(1))
-            steps = corpus_steps(plan, self._adviser, self._gold)
-            settled = run_steps(spool, plan, Processes(1), steps)
-            return explanations(settled, plan().decider)
+            for block in self._blocks(spool, plan, Processes(1)):
+                verdicts = model.judge(block)
+                decoded = islice(decode(block, verdicts.distributions), skipped, None)
+                found += explanations(decoded, verdicts, plan().decider)
+                skipped = 0
+        return found
 
     def link(self, tagged: Iterable[Sentence]) -> Iterator[Sentence]:
         """Apply the user's lists and blocks to a tagger's sentences, and give entities Q-ids."""
         unknown = set[str]()
         with Spool() as spool:
             plan = self._prepare(tagged, spool, Processes(1), is_tagged=True)
-            engine = Processes(self._options.jobs)
-            for settled in run_steps(spool, plan, engine, steps_over_predictions(plan)):
-                unknown.update(
-                    m.types[0] for m in settled.mentions if m.label not in self.types.types
-                )
-                yield settled.labelled(plan.language.code, None)
+            corpus = chain.from_iterable(Processes(self._options.jobs)(plan, spool))
+            blocks = self.types.blocks
+            for decoded in self._linked(
+                decode_predicted(one, self.types, blocks) for one in corpus
+            ):
+                unknown |= {d.label for d in decoded.decisions if d.label} - self.types.types.keys()
+                yield decoded.labelled(self._language.code, None)
         if unknown and any(layer.has_items for layer in plan.layers):
             log.warning(
                 "No Q-ids for %s: pass the --types that define them.", ", ".join(sorted(unknown))
             )
 
-    def _corrected(self, sentence: Sentence) -> Sentence:
-        truth = self._truth and self._truth.get(text_key(sentence))
-        if not truth or (truth.tokens == sentence.tokens and truth in self._gold):
-            return sentence
-        spans = tuple(replace(span, source="gold", score=1.0) for span in truth.spans)
-        return replace(
-            with_labels_of(sentence, replace(truth, spans=spans)), undecided=(), suspect=()
-        )
+    def _blocks(self, spool: Spool, plan: MatchingPass, engine: Engine) -> Iterator[Block]:
+        sources: list[EvidenceSource] = [self._truth] if self._has_truth else []
+        sources += [Recogniser(self.types, self._language)] if spool.has_names else []
+        sources += [
+            one for one in (KindSource(self._context), ShapeSource(self.types)) if one.types
+        ]
+        sources += [*self._options.extra_sources, *self._models]
+        if not any(isinstance(source, RoleSource) for source in sources):
+            sources += [roles] if (roles := RoleSource(self._context)).types else []
+        corpus: Iterable[Parsed] = chain.from_iterable(engine(plan, spool))
+        with DiskQueue[Parsed]() as kept:
+            if self._models or self._options.extra_sources:
+                for parsed in corpus:
+                    kept.put(parsed)
+                corpus = kept
+                for source in sources:
+                    source.study(corpus)
+            gold = len(self._gold)
+            for sentences in in_blocks(corpus, gold):
+                yield Block(sentences, sources, self._context, gold)
+                gold = 0
+
+    def _linked(self, corpus: Iterable[Decoded]) -> Iterable[Decoded]:
+        layers = [layer for layer in self._knowledge.layers if layer.has_items]
+        return Linker(layers, self.types).apply(corpus) if layers else corpus
 
     def _prepare(
         self, passages: Iterable[Passage], spool: Spool, engine: Engine, is_tagged: bool = False
@@ -188,9 +187,14 @@ class Labeller:
         with_phrases = bool(knowledge.scanned_layers or self._undecided)
         unlisted = bool(knowledge.list_anywhere_types())
         model = None if is_tagged else self._model(needs_phrases=unlisted)
-        # Where the service may fail, the tags are kept, so that a rerun goes straight on.
+        values = ValueMatcher(self.types.as_json(), language)
         tagging = TaggingPass(
-            language, model, with_phrases, tag_folder() if knowledge.cache else None
+            language=language,
+            model=model,
+            with_phrases=with_phrases,
+            with_names=bool(self._models) or self.types.has_name_kinds,
+            is_cached=bool(knowledge.cache),  # If the service fails, a rerun goes straight on.
+            retokenisers=[values.retokenised, *[self._truth.retokeniser] * self._has_truth],
         )
         spool.fill(chain(self._gold, passages), tagging, engine)
         finder = Finder(self._language, spool.usage)
@@ -215,13 +219,12 @@ class Labeller:
             anywhere_keys=keys,
             undecided_keys=set(filter(spool.phrases.may_occur, self._undecided)),
             spare_model=model_at_hand(language) if is_tagger_optional else None,
-            steps=SENTENCE_STEPS,
             rules=RULES,
         )
 
     def _give_hints(self, sample: list[Sentence]) -> None:
         warn_of_another_language(sample, self._language)
-        if is_in_lower_case(sample) and not self._adviser and not self._knowledge.scanned_layers:
+        if is_in_lower_case(sample) and not self._models and not self._knowledge.scanned_layers:
             log.warning(
                 "The text is in lower case, and these sources go mostly by capitals. "
                 'Pass --guesser auto or a term list, or give the types match = "anywhere".'
@@ -231,7 +234,7 @@ class Labeller:
         options = self._options
         usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
         if (options.candidates or usual) == "shape":
-            if (self._adviser or needs_phrases) and not options.candidates:
+            if (self._models or needs_phrases) and not options.candidates:
                 return self._model_if_any()
             return None
         if not (options.spacy_model or options.candidates or self._language.is_english):

@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from typing import Any, TypeVar
 
 from corpora import BondnerError
-from corpora.runtime import batched
+from corpora.runtime import batched, missing_extra
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -26,7 +26,7 @@ class RayEngine:
             import ray
             import ray.data
         except ImportError:
-            raise BondnerError("--ray needs an extra: pip install 'bondner[ray]'") from None
+            raise missing_extra("--ray", "ray") from None
         if not ray.is_initialized():
             try:
                 with redirect_stdout(sys.stderr):

@@ -1,7 +1,7 @@
 """A first draft of a type set, from the types' names."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class _Lead(NamedTuple):
     relation: str
     size: int | None
     members: list[str]
+    foreign: Mapping[str, str] = {}
 
 
 def draft_types(
@@ -84,6 +85,9 @@ def _table(name: str, leads: list[_Lead], has_searched: bool) -> Iterator[str]:
         size = f"{lead.size:,} members" if lead.size else "Members"
         yield f'{mark}{lead.relation} = ["Q{lead.item.id}"]  {_comment(about)}'
         yield _comment(f"  {size}, such as {', '.join(lead.members)}")
+        if lead.foreign:
+            names = _comment(", ".join(lead.foreign.values()))
+            yield f"{mark}exclude = {json.dumps(list(lead.foreign))}  {names}"
         if not mark and sum(map(str.islower, lead.members)) > len(lead.members) / 2:
             yield 'match = "anywhere"\n'
     if not leads:

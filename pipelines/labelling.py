@@ -83,6 +83,7 @@ def knowledge_files(options: LabelOptions) -> list[StrPath]:
         options.wikidata.cache_path,
         type_file,
         options.language_file or "",
+        options.label_model or "",
         *(s.location for s in sources_of(options)),
     ]
 

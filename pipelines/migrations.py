@@ -88,8 +88,9 @@ def format_1_labelling(
     files_beside = [*gold, *filter(None, [options.language_file])]
     added = []
     if files_beside or guesser != GuesserOptions():
+        budget = guesser.budget or 12_000
         name = None if guesser.guesser == "auto" else guesser.guesser
-        added = [_hash(files_beside, _shown(guesser, guesser=name, device="auto"))]
+        added = [_hash(files_beside, _shown(guesser, guesser=name, budget=budget, device="auto"))]
     return _hash(files, settings, _shown(reading), *added)
 
 

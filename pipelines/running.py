@@ -17,6 +17,7 @@ from pipelines.files import Output, for_labels, labels_in, open_corpus
 from pipelines.gold import Gold
 from pipelines.guessing import GuesserOptions
 from pipelines.labelling import knowledge_files, label_corpus
+from pipelines.readiness import check_labels
 from pipelines.report.page import report_page
 from pipelines.stamps import (
     FORMAT_VERSION,
@@ -40,10 +41,12 @@ def run(
     reading: ReadOptions | None = None,
     guesser: GuesserOptions | None = None,
     gold: Paths | None = None,
+    allow_empty_types: bool = False,
 ) -> Path:
     """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder.
 
     This is `label`, `train` and `write_report` in turn, and the parameters are theirs.
+    It stops before training if a type of yours has no label, unless `allow_empty_types`.
     """
     options, folder = options or LabelOptions(), Path(output)
     check_language(options.language)
@@ -61,6 +64,8 @@ def run(
         reading=reading,
         device=device,
         force=force,
+        # Nobody expects every type of a preset in one corpus.
+        may_lack_types=allow_empty_types or not options.types or options.types.is_preset,
     )
     with locked(folder, is_folder=True), hub_offline(options.wikidata.offline):
         stamps = job.read_stamps()
@@ -85,6 +90,7 @@ class _Run:
     reading: ReadOptions | None
     device: str
     force: bool
+    may_lack_types: bool
 
     @property
     def labels(self) -> Path:
@@ -138,6 +144,8 @@ class _Run:
             return
         elif stamps.missing:
             log.info("The labels lack %s; labelling again.", ", ".join(stamps.missing))
+        elif not all(source.identity for source in self.options.extra_sources):
+            log.info("A source has no identity, and may have changed; labelling again.")
         elif stamps.cache != cache_fingerprint(self.options):
             log.info("The Wikidata cache has changed; labelling again.")
         else:
@@ -174,6 +182,9 @@ class _Run:
             stamps.save(self.state)
             return False
         resume = stamps.training == wanted
+        gold = Gold.read(self.gold, for_labels(self.reading))
+        in_gold = {span.label for part in gold for sentence in part for span in sentence.spans}
+        check_labels(self.labels, in_gold, may_lack_types=self.may_lack_types or resume)
         self._check_outputs(self.force or (resume and is_finished(self.model)))
         if stamps.training and not resume:
             (self.model / CHECKPOINT_FILE).unlink(missing_ok=True)

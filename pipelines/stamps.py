@@ -77,15 +77,18 @@ def labelling_fingerprint(
         sources=sources,
         undecided=(),
         language_file=None,
+        label_model=None,
+        extra_sources=(),
     )
     return fingerprint(
         files,
         settings,
         options.types and options.types.as_json(),
         len(options.undecided),
+        *(source.identity for source in options.extra_sources),
         reading or ReadOptions(),
         guesser,
-        fingerprint([*gold, *filter(None, [options.language_file])]),
+        fingerprint([*gold, *filter(None, [options.language_file, options.label_model])]),
         [
             _folder_fingerprint(name)
             for name in (guesser.guesser, guesser.model, options.spacy_model)

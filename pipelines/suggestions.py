@@ -16,7 +16,7 @@ from corpora.runtime import log
 from gazetteers import TypeSet
 from gazetteers.sources import OPEN, WHY, has_term_header
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
-from kbmatch import LabelOptions, Step
+from kbmatch import DOCUMENT, GUESSER, RECOGNISER, RULE, LabelOptions
 from pipelines.files import labels_in, open_corpus, passages_of
 from pipelines.guessing import GuesserOptions, open_labeller
 from pipelines.labelling import knowledge_files
@@ -167,10 +167,10 @@ def _gather(
                 _note(new, tagged, span).votes[span.label] += (span.score or 0) * is_confident
         for span in labelled.spans:
             if span.source not in (
-                Step.RULE.value,
-                Step.RECOGNISER.value,
-                Step.DOCUMENT.value,
-                Step.GUESSER.value,
+                RULE,
+                RECOGNISER,
+                DOCUMENT,
+                GUESSER,
             ):
                 evidence = _note(known, labelled, span)
                 evidence.votes[BLOCK] += not _overlaps(span, tagged)

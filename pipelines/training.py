@@ -10,7 +10,7 @@ import ner
 from corpora import BondnerError, Paths, ReadOptions, Sentence, corpus_files
 from corpora.io import StrPath
 from gazetteers.sources import check_language
-from kbmatch.relabel import mark_doubts
+from kbmatch.imported import mark_undecided
 from ner import TrainingConfig
 from ner.model import check_model_folder, is_finished
 from pipelines.files import labels_in
@@ -53,7 +53,7 @@ def train(
     if gold:
         sentences = trusted.overruling(sentences)
     if labels and config.method_class.learns_from_doubts:
-        sentences = mark_doubts(sentences)
+        sentences = mark_undecided(sentences)
     return ner.train(
         sentences,
         output,

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from corpora import Document
 from gazetteers import WikidataOptions
 from kbmatch import Labeller, LabelOptions
-from tests.support import facts, toy
+from tests.support import commands, facts, toy  # noqa: F401 (commands notes the environment)
 from tests.support.oracles import save_embedder, save_masked_model
 from tests.support.servers import SparqlServer
 

@@ -36,6 +36,11 @@ def test_the_tutorial_runs(checkout, bondner):
     assert os.path.exists("out/travel/model/bondner.json")
 
 
+def test_the_source_on_the_labelling_page_runs(capsys):
+    exec("\n".join(code(ROOT / "docs" / "labelling.md", "python")), {})
+    assert "[('war and peace', 'title'), ('Oslo', 'LOC')]" in capsys.readouterr().out
+
+
 def test_the_python_page_runs(checkout):
     Path("page.py").write_text("\n".join(code(ROOT / "docs" / "python.md", "python")))
     runpy.run_path("page.py")

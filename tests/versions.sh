@@ -17,7 +17,7 @@ run() { "$prefix/bin/$1" "${@:2}"; }
 # which for `datasets` is an older fsspec.
 pin() {
     run uv pip compile --quiet --python "$prefix/bin/python" --resolution "$resolution" --only-binary spacy \
-        --extra documents --extra onnx --extra ray --no-annotate --no-emit-package fsspec \
+        --extra documents --extra onnx --extra ontologies --extra ray --no-annotate --no-emit-package fsspec \
         pyproject.toml >"$prefix/pins.txt"
 }
 
@@ -29,6 +29,7 @@ until pin; do
     create "python=3.$((minor - 1))"
 done
 run uv pip install --quiet --python "$prefix/bin/python" --constraints "$prefix/pins.txt" --editable '.[dev]'
-run python -P kbmatch/text/spacy_model.py
+run uv pip install --quiet --python "$prefix/bin/python" --no-deps gliner sentencepiece
+run python -m spacy download en_core_web_sm
 run python --version
 PATH="$prefix/bin:$PATH" run python -m pytest -q --numprocesses 2 "$@"

@@ -12,7 +12,7 @@ _BLOCKS = (
     "address, article, aside, blockquote, button, caption, dd, details, div, dt, figcaption,"
     "footer, h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, p, section, summary, td, th"
 )
-_BREAK = "\u2029"
+_BREAK, _LINE_BREAK = "\u2029", "\u2028"
 _URL = re.compile(r"(?:https?://|www\.)[^\s<>\"]*[\w/]")
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n[\w\"]+ ?[:=].*?\n\1 *\n", re.DOTALL)
 
@@ -47,9 +47,14 @@ def prose(html: str) -> str:
         node.insert_before(_BREAK)
         node.insert_after(_BREAK)
     for node in page.css("br"):
-        node.insert_after(" ")
+        node.insert_after(_LINE_BREAK)
     paragraphs = _URL.sub("", page.body.text() if page.body else "").split(_BREAK)
-    return "\n\n".join(filter(None, (" ".join(own.split()) for own in paragraphs)))
+    return "\n\n".join(filter(None, map(_lines, paragraphs)))
+
+
+def _lines(paragraph: str) -> str:
+    lines = (" ".join(line.split()) for line in paragraph.split(_LINE_BREAK))
+    return "\n".join(filter(None, lines))
 
 
 HTML = Format("html", (".html", ".htm", ".xhtml"), html_fit, read_html)

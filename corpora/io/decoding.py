@@ -4,16 +4,19 @@ import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
-from corpora.io.streams import BLOCK_BYTES, StrPath, display_name, read_blocks
+import chardet
+
+from corpora.io.streams import StrPath, display_name, read_blocks
 from corpora.runtime.errors import BondnerError, input_error, log
 
 MAX_LINE_CHARACTERS = 200_000_000
 
-# Any bytes decode as some legacy code page, so only the commonest is guessed.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_UNMARKED_ENCODINGS = ["utf_16_le", "utf_16_be"]
+_SAMPLE_BLOCKS = 16
+# A short sample fits many code pages, so only the commonest of each script is guessed.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030")
 _NOT_TEXT = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or an Office document",
@@ -55,8 +58,7 @@ def decode_lines(
         if isinstance(error, UnicodeDecodeError):
             number += error.object[: error.start].count(b"\n")
         cause = f"not valid {getattr(error, 'encoding', encoding)} text"
-        mend = "A file that is neither UTF-8 nor Windows-1252 needs --encoding"
-        raise input_error(name, number, f"{cause}. {mend}") from None
+        raise input_error(name, number, f"{cause}. Name its encoding with --encoding") from None
     if last := "".join(pending).removeprefix("\ufeff"):
         yield last
 
@@ -70,42 +72,20 @@ def refuse_other_than_text(head: bytes, name: str) -> None:
 def _decode(
     blocks: Iterator[bytes], name: str, encoding: str | None, warn: Callable[[str], None]
 ) -> Iterator[str]:
-    block = next(blocks, b"")
+    sample = b"".join(islice(blocks, _SAMPLE_BLOCKS))
     if encoding is None:
-        refuse_other_than_text(block, name)
-        # ASCII says nothing, so the choice waits for the first block that holds another byte.
-        while block and block.isascii() and b"\0" not in block:
-            yield block.decode("ascii")
-            block = next(blocks, b"")
-        block += next(blocks, b"")
-        encoding = _detected(block, name) if block else "ascii"
-        if encoding == "cp1252":
-            warn("the file is not UTF-8; reading it as Windows-1252")
+        refuse_other_than_text(sample, name)
+        known = (*_ENCODINGS, *_CODE_PAGES)
+        encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=known)[
+            "encoding"
+        ]
+        if encoding is None:
+            raise input_error(name, None, "this is a binary file, not text")
+        if codecs.lookup(encoding).name in _CODE_PAGES:
+            warn(f"the file is not UTF-8; reading it as {encoding}")
     try:
         b"a".decode(encoding, "ignore")
     except LookupError:
         raise BondnerError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
-    yield from codecs.iterdecode(chain([block], blocks), encoding)
-
-
-def _detected(sample: bytes, name: str) -> str:
-    """Valid UTF-8 is UTF-8. Where nothing fits, decoding as UTF-8 will name the bad line."""
-    is_wide = b"\0" in sample
-    if not is_wide and _is_utf8(sample):
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    candidates = _ENCODINGS + _UNMARKED_ENCODINGS * is_wide
-    match = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
-    if match is None and is_wide:
-        raise input_error(name, None, "this is a binary file, not text")
-    return match.encoding if match else "utf-8"
-
-
-def _is_utf8(sample: bytes) -> bool:
-    try:
-        # A long sample may end inside a character.
-        codecs.getincrementaldecoder("utf-8")().decode(sample, len(sample) <= BLOCK_BYTES)
-    except UnicodeDecodeError:
-        return False
-    return True
+    # What begins as ASCII may go on as UTF-8.
+    yield from codecs.iterdecode(chain([sample], blocks), encoding.replace("ascii", "utf-8"))

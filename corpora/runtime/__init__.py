@@ -2,9 +2,9 @@
 
 from corpora.runtime.batching import batched
 from corpora.runtime.counting import Census, Reservoir
-from corpora.runtime.errors import input_error, log, quoted
+from corpora.runtime.errors import input_error, log, missing_extra, quoted
 from corpora.runtime.lazy import lazy_names, public_names
 from corpora.runtime.meter import progress
 from corpora.runtime.processes import Engine, Processes
-from corpora.runtime.retries import BusyError, OutageError, PassingError, patiently
+from corpora.runtime.retries import BusyError, OutageError, PassingError, with_retries
 from corpora.runtime.spooling import DiskQueue

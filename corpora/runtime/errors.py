@@ -15,6 +15,10 @@ def input_error(source: object, line: int | None, cause: str) -> BondnerError:
     return BondnerError(f"{place}: {cause}")
 
 
+def missing_extra(needer: str, extra: str) -> BondnerError:
+    return BondnerError(f"{needer} needs an extra: pip install 'bondner[{extra}]'")
+
+
 def quoted(value: object, width: int = 60) -> str:
     """Show a piece of the user's input in a message, escaped and short."""
     shown = repr(value)

@@ -43,7 +43,7 @@ class BusyError(PassingError):
             )
 
 
-def patiently(request: Callable[[], T]) -> T:
+def with_retries(request: Callable[[], T]) -> T:
     """Repeat a request while it raises `PassingError`, and in the end raise the last."""
     from tenacity import Retrying, retry_if_exception_type
 

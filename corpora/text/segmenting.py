@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from corpora.sentences import Document, Passage, Sentence
+from corpora.text.scripts import is_unspaced
 from corpora.text.tokens import Bounds, token_bounds
 
 PIECE_CHARACTERS = 20_000
@@ -13,6 +15,8 @@ _UNSPACED_STOPS = "。！？｡"
 STOPS = f".!?{_UNSPACED_STOPS}।॥؟۔։።။។"
 _CLOSERS = ")]”’」』）》"
 
+_PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*", re.MULTILINE)
+_WIDE_LINE, _FULL_LINE = 50, 0.6
 _BREAKS = (re.compile(r"[.!?][\"”’)]?\s+(?=[A-Z])|[。！？।؟]|\n\n"), re.compile(r"\s"))
 
 
@@ -46,20 +50,48 @@ def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 
 def _sentences_at(document: Document, bounds: Sequence[Bounds]) -> Iterator[Sentence]:
-    """Group a document's tokens into sentences, which end at `.`, `!`, `?` or a blank line."""
+    """Group a document's tokens into sentences, which end at `.`, `!`, `?` or a line's end.
+
+    The lines of hard-wrapped prose run on.
+    """
     text, first, ended = document.text, 0, False
-    has_lines = text.count("\n") > 1
+    breaks = set(_line_ends(text)) if "\n" in text else set()
     for index, (start, end) in enumerate(bounds):
-        if index > first and (ended or has_lines or index - first >= MAX_SENTENCE_TOKENS):
+        if index > first and (ended or breaks or index - first >= MAX_SENTENCE_TOKENS):
             gap = text[bounds[index - 1][1] : start]
             opens = ended and _may_open(text, start, bool(gap))
-            if opens or gap.count("\n") > 1 or index - first >= MAX_SENTENCE_TOKENS:
+            is_parted = "\n" in gap and start - len(gap) + gap.index("\n") in breaks
+            if opens or is_parted or index - first >= MAX_SENTENCE_TOKENS:
                 yield _sentence_at(document, bounds[first:index])
                 first, ended = index, False
         token = text[start:end]
         ended = not token.strip(STOPS) or (ended and token in f"\"'{_CLOSERS}")
     if bounds:
         yield _sentence_at(document, bounds[first:])
+
+
+def _line_ends(text: str) -> Iterator[int]:
+    """Give the line breaks that a writer meant, as in a list, an address or a signature."""
+    for paragraph in _PARAGRAPH.finditer(text):
+        lines, end = paragraph[0].split("\n"), paragraph.start()
+        width = max(map(len, lines))
+        is_prose = width >= _WIDE_LINE or any(
+            line.rstrip(f"\"' \r{_CLOSERS}")[-1:] in STOPS for line in lines
+        )
+        for line, following in pairwise(lines):
+            end += len(line) + 1
+            if not _runs_on(line.rstrip(), following.split()[0], width, is_prose):
+                yield end - 1
+        yield paragraph.end()
+
+
+def _runs_on(line: str, next_word: str, width: int, is_prose: bool) -> bool:
+    is_full = len(line) + 1 + len(next_word) > _FULL_LINE * width
+    plain_words = sum(map(str.islower, line.split()))
+    if not is_prose:  # Only a clause that breaks off inside a name does.
+        return is_full and plain_words > 1 and line.split()[-1].istitle() and next_word.istitle()
+    is_text = width >= _WIDE_LINE or plain_words > 0 or is_unspaced(next_word)
+    return next_word[0].islower() or (is_full and is_text)
 
 
 def _may_open(text: str, start: int, after_space: bool) -> bool:

@@ -24,6 +24,10 @@ class _Habits:
     elisions: str = ""
     """Cut from the word after, as in "l'Europe"."""
     joins_hyphens: bool = False
+    lettered: str = ""
+    """Words after which a capital and a full stop are no initial: "vitamin D."."""
+    openers: str = ""
+    """Words before which they are none: "Option B. The other"."""
 
 
 _ABBREVIATIONS = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Corp|Co|Ltd|Bros|vs|Ph\\.D"
@@ -31,7 +35,9 @@ _HABITS = {
     "en": _Habits(
         abbreviations="Gen|Gov|Sen|Rep|Rev|Adm|Lt|Col|Sgt|Capt|Messrs|Jan|Feb|Mar|Apr|Jun|Jul|Aug"
         "|Sept?|Oct|Nov|Dec|Ala|Ariz|Ark|Calif|Colo|Conn|Fla|Ga|Ill|Ind|Kan|Ky|Mass|Md|Mich|Minn"
-        "|Neb|Nev|Okla|Ore|Pa|Tenn|Va|Wash|Wis|v",
+        "|Neb|Nev|Okla|Ore|Pa|Tenn|Va|Wash|Wis|v|Apt|Ste",
+        lettered="vitamin|hepatitis|type|class|grade|group|phase|plan|option|appendix|section",
+        openers="The|This|That|These|There|He|She|It|We|They|You|In|If|But|Our|Your|Please",
         endings="n['’]t|['’](?:s|re|ve|ll|d|m)",
     ),
     "de": _Habits("Hr|Fr|Nr|Str|Abs|Mio|Mrd|bzw|ca|evtl|ggf|inkl|sog|usw|vgl", joins_hyphens=True),
@@ -70,6 +76,10 @@ def _pattern(language: str) -> "Pattern[str]":
         r"(?<=\p{L})-" + ("" if habits.joins_hyphens else r"(?=\d)"),
         r"\u200b++",
     )
+    initial = (
+        rf"\p{{Lu}}(?=\p{{M}}*\.)(?<!\b(?i:{habits.lettered or '(?!)'})\s.)\p{{M}}*"
+        rf"(?!\.\s+(?:{habits.openers or '(?!)'})\b)"
+    )
     alternatives = (
         ending,
         rf"(?i:{habits.elisions or '(?!)'})['’](?=\p{{L}})",
@@ -77,7 +87,7 @@ def _pattern(language: str) -> "Pattern[str]":
         r"\w[\w.+-]{0,63}+@\w[\w-]{0,62}+(?:\.[\w-]{1,63})+",
         r"@\w+",
         r"(?:[\p{Lu}\p{Ll}]\p{M}*\.){2,}+(?!\p{Ll})",
-        rf"(?:\p{{Lu}}\p{{M}}*|{_ABBREVIATIONS}|{habits.abbreviations or '(?!)'})\.(?![\p{{Ll}}.])",
+        rf"(?:{initial}|{_ABBREVIATIONS}|{habits.abbreviations or '(?!)'})\.(?![\p{{Ll}}.])",
         rf"{letters}(?:(?:{'|'.join(inner_marks)}){letters})*+(?:\+\+(?!\w))?",
         r"\.{2,}|-{2,}|\x1b\[[0-9;]*m",
         r"[^\s\x1c-\x1f\u200b\ufeff]\p{M}*",

@@ -11,6 +11,7 @@ from corpora.outputs import writing
 from corpora.runtime import batched, log
 from gazetteers.build.sorted_copy import write_sorted_copy
 from gazetteers.build.work_file import WorkFile
+from gazetteers.kinds import with_kinds
 from gazetteers.lookup.coverage import own_types, usable_layers
 from gazetteers.sources.builtin import builtin_path
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
@@ -44,7 +45,9 @@ def build_gazetteer(
     read = [*inputs, options.cache_path, (types and types.path) or ""]
     if types is None and SourceSpec("wikidata") in specs:
         raise BondnerError("building from wikidata needs --types, to say what to list")
-    types = types or own_types(specs)
+    if tagger := next((spec for spec in specs if spec.kind == "tagger"), None):
+        raise BondnerError(f"{tagger.location} is a tagger, and has no names to store")
+    types = with_kinds(types, language) if types else own_types(specs)
     # What comes through a pipe may differ each time, so such a build never resumes.
     nonce = os.urandom(8).hex() if STANDARD_INPUT in inputs else ""
     plan = repr(([spec.fingerprint() for spec in specs], types, language, options.endpoint, nonce))

@@ -15,7 +15,7 @@ from gazetteers.sources.terms import Term
 from gazetteers.sources.vocabularies import RDF_SYNTAXES, Reader, reader_for
 from gazetteers.typesets import TypeSet, type_name_fault
 
-Kind = Literal["builtin", "wikidata", "gazetteer", "dump", "terms"]
+Kind = Literal["builtin", "wikidata", "gazetteer", "dump", "terms", "tagger"]
 
 _BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "gazetteer"),
@@ -39,6 +39,8 @@ class SourceSpec:
             return cls("builtin" if text == "builtin" else "wikidata")
         if text == STANDARD_INPUT or re.match(r"https?://", text):
             return cls("dump", text)
+        if re.match(r"(spacy|hf|gliner):.", text):
+            return cls("tagger", text)
         type_name, typed, path = text.partition("=")
         if typed and not Path(text).is_file():
             if fault := type_name_fault(type_name):
@@ -49,7 +51,8 @@ class SourceSpec:
         else:
             raise BondnerError(
                 f"unknown source {text!r}. Use builtin, wikidata, a gazetteer (.db), a dump "
-                "(.json, .nt), terms (.csv, .tsv, .jsonl, .obo, .ttl, .rdf), or TYPE=terms.txt"
+                "(.json, .nt), terms (.csv, .tsv, .jsonl, .obo, .ttl, .rdf), TYPE=terms.txt, "
+                "or a tagger (spacy:NAME, hf:NAME, gliner:NAME)"
             )
         if not Path(spec.location).is_file():
             raise BondnerError(f"{spec.location}: no such file")
@@ -63,6 +66,8 @@ class SourceSpec:
     def name(self) -> str:
         if self.location == STANDARD_INPUT:
             return "stdin"
+        if self.kind == "tagger":
+            return PureWindowsPath(self.location.partition(":")[2]).name
         return self.location.partition("?")[0].replace("\\", "/").rpartition("/")[2] or self.kind
 
     @property
@@ -71,6 +76,10 @@ class SourceSpec:
 
     def fingerprint(self) -> str:
         """Changes when the file does."""
+        if self.kind == "tagger":
+            folder = Path(self.location.partition(":")[2])
+            inside = sorted(folder.rglob("*")) if folder.is_dir() else []
+            return repr((self.location, [file.stat().st_mtime_ns for file in inside]))
         if not self.location or self.is_url or self.location == STANDARD_INPUT:
             return repr(self)
         path = Path(self.location).resolve()

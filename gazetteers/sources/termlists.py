@@ -55,7 +55,8 @@ def read_term_lines(path: StrPath, type_name: str) -> Iterator[Term]:
 
 def example_terms(types: TypeSet) -> Iterator[Term]:
     for type_name, kind in types.types.items():
-        for example in filter(tidy, kind.examples):
+        # The example 2 would cut "2 1/2" short, and the kind finds it anyway.
+        for example in () if "number" in kind.kinds else filter(tidy, kind.examples):
             yield term(types.path or EXAMPLES, None, example, type_name)
 
 
@@ -213,8 +214,7 @@ def _guess_columns(source: Source, head: list[Row], types: TypeSet) -> Layout:
         return (
             -len({value.casefold() for value in values}),
             sum(value.casefold() in known for value in values),
-            -sum(" " in value for value in values),
-            sum(value.isupper() for value in values),
+            sum(value.isupper() and " " not in value for value in values),
         )
 
     if likeness(0) == likeness(1):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from corpora.io import StrPath, display_name, format_suffix, read_blocks, read_lines
-from corpora.runtime import input_error, log
+from corpora.runtime import input_error, log, missing_extra
 from gazetteers.sources.terms import Term, qid_in, term
 from gazetteers.typesets import type_name_fault
 
@@ -73,8 +73,10 @@ def _word(token: dict[str, Any]) -> str:
 
 def read_obo(path: StrPath, type_name: str, _: str) -> Iterator[Term]:
     """Obsolete terms are left out, and so are synonyms that are broader than their term."""
-    from obonet.read import get_sections
-
+    try:
+        from obonet.read import get_sections
+    except ImportError:
+        raise missing_extra(display_name(path), "ontologies") from None
     try:
         stanzas = get_sections(f"{line.strip()}\n" for line in read_lines(path))[1]
     except (ValueError, KeyError) as error:
@@ -89,8 +91,10 @@ def read_obo(path: StrPath, type_name: str, _: str) -> Iterator[Term]:
 
 
 def read_skos(path: StrPath, type_name: str, language: str) -> Iterator[Term]:
-    from rdflib import OWL, RDF, SKOS, Graph, Literal, URIRef
-
+    try:
+        from rdflib import OWL, RDF, SKOS, Graph, Literal, URIRef
+    except ImportError:
+        raise missing_extra(display_name(path), "ontologies") from None
     logging.getLogger("rdflib").setLevel(logging.ERROR)
     syntax = RDF_SYNTAXES[format_suffix(path)]
     # XML names its own encoding.

@@ -1,5 +1,6 @@
 """The SQLite file, its rows and its keys."""
 
+from gazetteers.store.answers import AnswerCache
 from gazetteers.store.database import Source, cache_state
 from gazetteers.store.keys import MAX_NAME_CHARACTERS, name_key, pieces, spelling, tidy
 from gazetteers.store.layers import Layer

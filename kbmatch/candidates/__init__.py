@@ -1,1 +1,1 @@
-"""The spans that are worth looking up: names, terms and patterns."""
+"""The spans that are worth looking up: names, listed terms and phrases."""

@@ -54,7 +54,7 @@ class Line:
 
     def uninflected(self, start: int, end: int) -> str | None:
         """Give a name with its words' lemmas, if any differs."""
-        lemmas = {index: own for index, own in self.analysis.lemmas if start <= index < end}
+        lemmas = {index: lemma for index, lemma in self.analysis.lemmas if start <= index < end}
         words = (lemmas.get(index, self.sentence.tokens[index]) for index in range(start, end))
         return tidy(" ".join(words)) if lemmas else None
 

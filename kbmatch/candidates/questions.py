@@ -7,7 +7,7 @@ from gazetteers.sources import spellings, term_spellings
 from gazetteers.store import tidy
 from kbmatch.candidates.names import Finder, Line
 from kbmatch.text.spool import Tagged
-from kbmatch.text.tagging import OTHER
+from kbmatch.text.tagging import IN_NOUN_PHRASE
 
 _MOST_TERM_TOKENS = 5
 
@@ -15,7 +15,7 @@ _MOST_TERM_TOKENS = 5
 def of_candidates(chunk: Tagged, finder: Finder, with_phrases: bool) -> Counter[str]:
     lines = list(map(finder.read, chunk.sentences, chunk.analyses))
     forms = ((line.name(*at), line.uninflected(*at)) for line in lines for at in finder.spans(line))
-    names = _counted((name for own in forms for name in own if name), spellings)
+    names = _counted((name for pair in forms for name in pair if name), spellings)
     phrases = (
         phrase for line in (lines if with_phrases else ()) for phrase in _phrases(line, finder)
     )
@@ -23,7 +23,7 @@ def of_candidates(chunk: Tagged, finder: Finder, with_phrases: bool) -> Counter[
 
 
 def of_entities(chunk: Tagged, with_phrases: bool) -> Counter[str]:
-    names = [tidy(own.text_of(span)) for own in chunk.sentences for span in own.spans]
+    names = [tidy(s.text_of(span)) for s in chunk.sentences for span in s.spans]
     return _counted(names, spellings) | _counted(names * with_phrases, term_spellings)
 
 
@@ -48,7 +48,7 @@ def _phrases(line: Line, finder: Finder) -> Iterator[str]:
                 break
             if (
                 index > start
-                and line.pos[index] == OTHER
+                and line.pos[index] not in IN_NOUN_PHRASE
                 and words[index - 1] != "-"
                 and not words[index].isdigit()
             ):

@@ -13,6 +13,22 @@ from kbmatch.candidates.names import Extent
 _NO_TERM_HAS_IT = "_"
 
 
+def variants(key: str, with_plurals: bool) -> Iterator[tuple[str, str, str]]:
+    """Give the keys of a term's other spellings, each with the ending it has and the one it had."""
+    words = [word for word in key.split() if word != "-"]
+    hyphenated = [" - ".join(words), key.replace(" ", " - ", 1)] if 1 < len(words) <= 4 else []
+    if key.endswith("y") and key[-2:-1] not in "aeou":
+        plural = "ies", "y"
+    else:
+        plural = "es" if key.endswith(("s", "x", "z", "ch", "sh")) else "s", ""
+    endings = [plural, *([("es", "")] if key.endswith("o") else [])]
+    for form in dict.fromkeys([key, " ".join(words), *hyphenated]):
+        if form and form != key:
+            yield form, "", ""
+        for new, old in endings if with_plurals and key[-2:].isalpha() else ():
+            yield form.removesuffix(old) + new, new, old
+
+
 class TermScanner:
     """Gives every occurrence of the keys, overlapping ones too, on token boundaries.
 
@@ -49,7 +65,9 @@ class TermScanner:
 
     def _encode_token(self, token: str) -> list[str]:
         return [
-            self._codes.get(piece, _NO_TERM_HAS_IT) for own in pieces(token) for piece in units(own)
+            self._codes.get(piece, _NO_TERM_HAS_IT)
+            for part in pieces(token)
+            for piece in units(part)
         ]
 
 

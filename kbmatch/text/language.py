@@ -29,6 +29,7 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True):
     function_words: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
     calendar: frozenset[str] = frozenset()
+    salutations: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()
     titles_in_names: frozenset[str] = frozenset()
     title_modifiers: frozenset[str] = frozenset()

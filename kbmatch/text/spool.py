@@ -1,25 +1,19 @@
 """The first pass over a corpus, kept on disk for the passes that need to have seen it all."""
 
-import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from corpora import Passage, Sentence
-from corpora.io import binary_output
 from corpora.runtime import DiskQueue, Engine, progress
 from corpora.text import chunks, segment
-from gazetteers.store import cache_folder
+from gazetteers.store import AnswerCache
 from kbmatch.text.tagging import Analysis, PosTagger
 from kbmatch.text.usage import Phrases, Tally, Usage
-
-_SECONDS_KEPT = 7 * 24 * 3600
 
 
 class Tagged(Struct, frozen=True):
@@ -29,43 +23,37 @@ class Tagged(Struct, frozen=True):
     analyses: list[Analysis]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TaggingPass:
     language: str
     model: str | None
-    with_phrases: bool
-    kept_in: Path | None = None
-    """A folder for the tags of each chunk, by the hash of its words."""
+    with_phrases: bool = False
+    with_names: bool = False
+    is_cached: bool = False
+    retokenisers: Sequence[Callable[[Sentence], Sentence]] = ()
 
     def __call__(self) -> Callable[[list[Passage]], tuple[Tagged, Tally]]:
-        tagger = cache(lambda: PosTagger(self.model))
+        tagger = cache(lambda: PosTagger(self.model, self.with_names))
 
-        def tags_of(tokens: list[tuple[str, ...]]) -> list[Analysis]:
-            if not self.kept_in or not self.model or not tokens:
+        def encoded(chunks: list[tuple[tuple[str, ...], ...]]) -> list[bytes]:
+            return [msgspec.json.encode(tagger().analyse(tokens)) for tokens in chunks]
+
+        def analyse(tokens: list[tuple[str, ...]]) -> list[Analysis]:
+            if not self.is_cached or not self.model:
                 return tagger().analyse(tokens)
-            file = self.kept_in / sha256(ascii((self.model, tokens)).encode()).hexdigest()
-            with suppress(FileNotFoundError, msgspec.MsgspecError):
-                return msgspec.json.decode(file.read_bytes(), type=list[Analysis])
-            tags = tagger().analyse(tokens)
-            with binary_output(file) as out:
-                out.write(msgspec.json.encode(tags))
-            return tags
+            with closing(AnswerCache("tags.db")) as kept:
+                asker = repr((self.model, self.with_names))
+                (answer,) = kept.ask(asker, [(*tokens,)], encoded, 1).values()
+            return msgspec.json.decode(answer, type=list[Analysis])
 
         def tag(passages: list[Passage]) -> tuple[Tagged, Tally]:
             sentences = list(segment(passages, self.language))
+            for retokenised in self.retokenisers:
+                sentences = list(map(retokenised, sentences))
             tokens = [sentence.tokens for sentence in sentences]
-            return Tagged(sentences, tags_of(tokens)), Tally.of(tokens, self.with_phrases)
+            return Tagged(sentences, analyse(tokens)), Tally.of(tokens, self.with_phrases)
 
         return tag
-
-
-def tag_folder() -> Path:
-    folder = cache_folder() / "tags"
-    for file in folder.glob("*"):
-        with suppress(OSError):
-            if time.time() - file.stat().st_mtime > _SECONDS_KEPT:
-                file.unlink()
-    return folder
 
 
 class Spool(DiskQueue[Tagged]):
@@ -74,6 +62,7 @@ class Spool(DiskQueue[Tagged]):
         self.usage = Usage()
         self.phrases = Phrases()
         self.words = 0
+        self.has_names = False
 
     def fill(self, passages: Iterable[Passage], tagging: TaggingPass, engine: Engine) -> None:
         with progress("Reading", "words") as advance:
@@ -81,6 +70,7 @@ class Spool(DiskQueue[Tagged]):
                 self.usage.add(tally)
                 self.phrases.add(tally)
                 self.put(tagged)
-                words = sum(len(own.pos) for own in tagged.analyses)
+                words = sum(len(analysis.pos) for analysis in tagged.analyses)
                 self.words += words
+                self.has_names |= any(analysis.names for analysis in tagged.analyses)
                 advance(words)

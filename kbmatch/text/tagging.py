@@ -10,19 +10,31 @@ from typing import Any
 from msgspec import Struct
 
 from corpora import BondnerError
+from corpora.runtime import missing_extra
 from corpora.text import is_unspaced, plain
 
 PROPER, ADJECTIVE, NOUN, PARTICIPLE, OTHER, UNTAGGED = "N", "J", "n", "p", "-", "?"
-NOT_NOMINAL = PARTICIPLE + OTHER
+VERB, ADVERB, PREPOSITION, NUMBER = "v", "r", "i", "d"
+IN_NOUN_PHRASE = PROPER + ADJECTIVE + NOUN + PARTICIPLE + UNTAGGED
+NOT_NOMINAL = PARTICIPLE + VERB + ADVERB + PREPOSITION + NUMBER + OTHER
 
-_BY_FINE_TAG = {"NNP": PROPER, "NNPS": PROPER, "JJ": ADJECTIVE, "NN": NOUN, "NNS": NOUN}
-_BY_FINE_TAG |= {"VBG": PARTICIPLE, "VBN": PARTICIPLE}
-_BY_COARSE_TAG = {"PROPN": PROPER, "ADJ": ADJECTIVE, "NOUN": NOUN}
+# English goes by its fine tags, and other languages by the universal ones.
+_TAGS = {
+    PROPER: "NNP NNPS PROPN",
+    ADJECTIVE: "JJ ADJ",
+    NOUN: "NN NNS NOUN",
+    PARTICIPLE: "VBG VBN",
+    VERB: "VB VBP VBZ VBD VERB",
+    ADVERB: "RB RBR RBS JJR JJS ADV",
+    PREPOSITION: "IN ADP",
+    NUMBER: "CD NUM",
+}
+_LETTERS = {tag: letter for letter, tags in _TAGS.items() for tag in tags.split()}
 _UNUSED = ("parser", "senter")
 
 
 class Analysis(Struct, frozen=True, gc=False):
-    """A letter for each token's part of speech; and, but in English, what else the pipeline gives.
+    """A letter for each token's part of speech, and what else the pipeline gives.
 
     `lemmas` are of the names that are inflected. `names` are its recogniser's, with their kinds.
     """
@@ -35,8 +47,8 @@ class Analysis(Struct, frozen=True, gc=False):
 class PosTagger:
     """With no model, every token is UNTAGGED."""
 
-    def __init__(self, model: str | None) -> None:
-        self._nlp: Any = _load_tagger(model) if model else None
+    def __init__(self, model: str | None, with_names: bool = False) -> None:
+        self._nlp: Any = _load_tagger(model, with_names) if model else None
         self._letter = cache(self._find_letter)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[str]:
@@ -55,9 +67,9 @@ class PosTagger:
 
     def _analysis(self, tokens: Sequence[str], doc: Any) -> Analysis:
         pos = "".join(self._letter(*tags) for tags in doc.to_array(["POS", "TAG"]).tolist())
+        names = tuple((*_extent(tokens, doc, name), name.label_) for name in doc.ents)
         if self._nlp.lang == "en":
-            return Analysis(pos)
-        names = tuple((*_extent(tokens, doc, own), own.label_) for own in doc.ents)
+            return Analysis(pos, (), names)
         if not _has_our_tokens(doc, tokens):
             starts, places = _starts(tokens), [word.idx for word in doc]
             return Analysis("".join(pos[bisect_right(places, at) - 1] for at in starts), (), names)
@@ -69,24 +81,7 @@ class PosTagger:
         return Analysis(pos, tuple(lemmas), names)
 
     def _find_letter(self, coarse: int, fine: int) -> str:
-        name = self._nlp.vocab.strings[coarse or fine]
-        return (_BY_COARSE_TAG if coarse else _BY_FINE_TAG).get(name, OTHER)
-
-
-class NameSpotter:
-    """Gives the borders of the names that spaCy's own recogniser finds, if there is a model."""
-
-    def __init__(self, model: str | None) -> None:
-        self._model = model
-
-    def spot(self, sentences: Sequence[Sequence[str]]) -> list[list[tuple[int, int]]]:
-        if not self._model or not sentences:
-            return [[] for _ in sentences]
-        nlp = _load(self._model, "tagger", "morphologizer", "attribute_ruler", "lemmatizer")
-        distinct = list(dict.fromkeys(map(tuple, sentences)))
-        docs = zip(distinct, nlp.pipe(_doc(nlp, own) for own in distinct), strict=True)
-        found = {own: [_extent(own, doc, name) for name in doc.ents] for own, doc in docs}
-        return [found[tuple(tokens)] for tokens in sentences]
+        return _LETTERS.get(self._nlp.vocab.strings[coarse or fine], OTHER)
 
 
 def _doc(nlp: Any, tokens: Sequence[str]) -> Any:
@@ -113,7 +108,7 @@ def _extent(tokens: Sequence[str], doc: Any, name: Any) -> tuple[int, int]:
     return bisect_right(starts, name.start_char) - 1, bisect_left(starts, name.end_char)
 
 
-def _load(model: str, *unused: str) -> Any:
+def load_pipeline(model: str, *unused: str) -> Any:
     import spacy
     from thinc.api import use_ops
 
@@ -122,20 +117,22 @@ def _load(model: str, *unused: str) -> Any:
         with use_ops("numpy", use_blis=False):
             return spacy.load(model, exclude=[*_UNUSED, *unused])
     except (OSError, ValueError, ImportError, AttributeError) as error:
+        if "pkuseg" in str(error):
+            raise missing_extra("Chinese", "chinese") from None
         if isinstance(error, ImportError) and "lemmatizer" not in unused:
-            return _load(model, "lemmatizer", *unused)  # Some need a package of their own.
+            return load_pipeline(model, "lemmatizer", *unused)  # Some need a package of their own.
         raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
 
 
-def _load_tagger(model: str) -> Any:
-    """English has rules of ours that do better than the recogniser, and few inflected names."""
-    is_english = "en_core_" in model
-    nlp = _load(model, *["ner", "lemmatizer"] * is_english)
+def _load_tagger(model: str, with_names: bool) -> Any:
+    """English has few inflected names, and its recogniser would halve the speed."""
+    unused = ["lemmatizer"] if with_names else ["lemmatizer", "ner"]
+    nlp = load_pipeline(model, *unused if "en_core_" in model else ())
     if not {"tagger", "morphologizer"} & set(nlp.pipe_names):
         raise BondnerError(f"the spaCy model {model} has no tagger; pass --candidates shape")
     if nlp.lang == "en":
         # The ruler takes a third of the time; the fine tags say enough.
-        nlp.select_pipes(disable={"attribute_ruler", "ner", "lemmatizer"} & set(nlp.pipe_names))
+        nlp.select_pipes(disable={"attribute_ruler", *unused} & set(nlp.pipe_names))
     return nlp
 
 

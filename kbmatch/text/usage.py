@@ -16,30 +16,7 @@ from gazetteers.store import pieces
 _CASE_SLOTS = 1 << 22
 _PHRASE_BITS = 1 << 26
 _MAX_COUNT = 255
-_OPENERS = frozenset(
-    (
-        '"',
-        "'",
-        "``",
-        "`",
-        "“",
-        "‘",
-        ":",
-        "--",
-        "—",
-        "–",
-        "-",
-        ".",
-        "!",
-        "?",
-        "*",
-        "•",
-        "¿",
-        "¡",
-        "«",
-        "„",
-    )
-)
+_OPENERS = frozenset((*"\"'`“‘:—–-.!?*•¿¡«„", "``", "--"))
 
 
 def opens(tokens: Sequence[str], index: int) -> bool:
@@ -47,6 +24,11 @@ def opens(tokens: Sequence[str], index: int) -> bool:
     if index == 0 or tokens[index - 1] in _OPENERS:
         return True
     return index == 1 and not tokens[0].isalnum() and len(tokens[0]) < 2
+
+
+def _stems(parts: list[str]) -> list[str]:
+    """A term's plural and hyphenated forms must pass the filter too."""
+    return [part.rstrip("seiy") for part in parts if part != "-"]
 
 
 def _hash(text: str) -> int:
@@ -76,7 +58,7 @@ class Tally:
             )
             if with_phrases:
                 parts = pieces(text := " ".join(tokens))
-                parts = parts if text.isascii() else units(" ".join(parts))
+                parts = _stems(parts if text.isascii() else units(" ".join(parts)))
                 phrases.update(parts, map(" ".join, pairwise(parts)))
         tally = cls(phrases={_hash(phrase) % _PHRASE_BITS for phrase in phrases})
         for word, count in words.items():
@@ -117,7 +99,7 @@ class Phrases:
             self._bits[bit >> 3] |= 1 << (bit & 7)
 
     def may_occur(self, key: str) -> bool:
-        parts = units(key)
+        parts = _stems(units(key))
         for phrase in map(" ".join, pairwise(parts)) if len(parts) > 1 else parts:
             bit = _hash(phrase) % _PHRASE_BITS
             if not self._bits[bit >> 3] & 1 << (bit & 7):

@@ -4,8 +4,9 @@ import hashlib
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import accumulate, pairwise, starmap
 from tempfile import TemporaryFile
 
@@ -13,13 +14,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from corpora import BondnerError, Sentence
+from corpora import BondnerError, Sentence, Span
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Window, WindowCutter
 
-# A word's columns on disk. Types and doubts are numbered from 1 as they appear; 0 is none.
-_COLUMNS = 8
-_HEAD, _END, _TYPE, _OPENS, _DOUBT, _TOUCHES, _SPELLING, _DISTRUST = range(_COLUMNS)
+# A word's columns on disk. Types, and sets of possible types, are numbered from 1; 0 is none.
+_HEAD, _END, _TYPE, _OPENS, _UNDECIDED, _TOUCHES, _SPELLING, _DISTRUST, _CHANCES = range(9)
+# A distribution keeps its likeliest types, each as its number and its chance in one integer.
+_TYPES_KEPT, _CHANCE_STEPS = 3, 1_000
+_COLUMNS = _CHANCES + _TYPES_KEPT
 # Other tools give the model no lead-in, so it must also learn to do without.
 _WITHOUT_LEAD_IN_EVERY = 5
 _DISTRUST_STEPS = 10_000
@@ -33,7 +36,8 @@ class Words:
     An `undecided` word may have any of its `possible` tags; `open_ended` says that no
     types were named for it. A decided word's only possible tag is its distant tag.
     `touches_previous` says that both this word and the one before are in spans of either kind.
-    `trust` is the score of the word's span, where it has one, and else 1.
+    `trust` is the score of the word's span, where it has one, and else 1. `chances` has its
+    span's distribution over the entity tags, with O left at 0, or only zeros if there is none.
     """
 
     tags: Tensor
@@ -43,6 +47,7 @@ class Words:
     touches_previous: Tensor
     spellings: Tensor
     trust: Tensor
+    chances: Tensor
 
 
 class Dataset:
@@ -61,12 +66,13 @@ class Dataset:
         self.span_counts = Counter[str]()
         self.labelled_word_count = 0
         self.undecided_count = 0
-        self.doubt_scores = array("f")
+        self.undecided_scores = array("f")
         self.sentence_count = 0
         self.language: str | None = None
         self.exhaustive: bool | None = None
         self._types: dict[str, int] = {}
-        self._doubts: dict[tuple[str, ...], int] = {}
+        self._scored_types: dict[str, int] = {}
+        self._possible_types: dict[tuple[str, ...], int] = {}
         # Scores are hashed apart, since format 1's checkpoints know only the first hash.
         digest, trust_digest = hashlib.sha256(), hashlib.sha256()
         id_edges, word_edges = array("q", [0]), array("q", [0])
@@ -80,6 +86,7 @@ class Dataset:
                 tokens = [sentence.tokens for sentence in passage]
                 digest.update(repr((*tokens, words[:, _TYPE:_DISTRUST].tobytes())).encode())
                 trust_digest.update(words[:, _DISTRUST].tobytes())
+                trust_digest.update(np.extract(words[:, _CHANCES:], words[:, _CHANCES:]).tobytes())
                 heads: list[int] = []
                 ends: list[int] = []
                 for window in cutter.cut(passage, number % _WITHOUT_LEAD_IN_EVERY > 0):
@@ -97,7 +104,7 @@ class Dataset:
             word_file.flush()
             self._ids = np.memmap(id_file, np.int32, "r")
             self._words = np.memmap(word_file, np.int32, "r").reshape(-1, _COLUMNS)
-        digest.update(repr((list(self._types), list(self._doubts))).encode())
+        digest.update(repr((list(self._types), list(self._possible_types))).encode())
         self.sha256 = digest.hexdigest()
         self.trust_sha256 = trust_digest.hexdigest()
         self.tags = TagSet(sorted({*self._types, *known_types}))
@@ -134,10 +141,11 @@ class Dataset:
         entity = rows[:, _TYPE] > 0
         tags = rows.new_tensor(inside_tags)[rows[:, _TYPE]] - entity * rows[:, _OPENS]
         named = [
-            [(tag[2:] or tag) in types for tag in self.tags.tags] for types in [(), *self._doubts]
+            [(tag[2:] or tag) in types for tag in self.tags.tags]
+            for types in [(), *self._possible_types]
         ]
-        possible = rows.new_tensor(named).bool()[rows[:, _DOUBT]]
-        undecided = rows[:, _DOUBT] > 0
+        possible = rows.new_tensor(named).bool()[rows[:, _UNDECIDED]]
+        undecided = rows[:, _UNDECIDED] > 0
         open_ended = undecided & ~possible.any(dim=1)
         columns = torch.arange(len(self.tags))
         fits_place = (columns > OUTSIDE) & (columns % 2 == rows[:, _OPENS, None])
@@ -148,7 +156,24 @@ class Dataset:
         )
         touches = rows[:, _TOUCHES].bool()
         trust = 1 - rows[:, _DISTRUST] / _DISTRUST_STEPS
-        return Words(tags, undecided, open_ended, possible, touches, rows[:, _SPELLING], trust)
+        chances = self._chances(rows[:, _CHANCES:]) * fits_place
+        possible[:, OUTSIDE] |= undecided & chances.any(dim=1)
+        spellings = rows[:, _SPELLING]
+        return Words(tags, undecided, open_ended, possible, touches, spellings, trust, chances)
+
+    def _chances(self, packed: Tensor) -> Tensor:
+        tags_of = [[tag[2:] == name for tag in self.tags.tags] for name in self._scored_types]
+        numbers, steps = packed // (_CHANCE_STEPS + 1), packed % (_CHANCE_STEPS + 1)
+        table = torch.tensor([[False] * len(self.tags), *tags_of])
+        return (table[numbers] * steps[..., None]).sum(dim=1) / _CHANCE_STEPS
+
+    def _packed(self, scores: Mapping[str, float] | None) -> list[int]:
+        typed = (pair for pair in (scores or {}).items() if pair[0] != "O" and 0 < pair[1] <= 1)
+        numbers, packed = self._scored_types, [0] * _TYPES_KEPT
+        for at, (name, chance) in enumerate(nlargest(_TYPES_KEPT, typed, key=lambda pair: pair[1])):
+            number = numbers.setdefault(name, len(numbers) + 1)
+            packed[at] = number * (_CHANCE_STEPS + 1) + round(chance * _CHANCE_STEPS)
+        return packed
 
     def _rows(self, index: int) -> np.ndarray:
         return self._words[self._word_edges[index] : self._word_edges[index + 1]]
@@ -159,23 +184,31 @@ class Dataset:
         self.language = self.language or sentence.language
         if sentence.exhaustive is not None:
             self.exhaustive = sentence.exhaustive and self.exhaustive is not False
-        for doubt in sentence.undecided:
-            number = self._doubts.setdefault(doubt.types, len(self._doubts) + 1)
-            words[doubt.start : doubt.end, _DOUBT] = number
-            words[doubt.start, _OPENS] = 1
+        for open_span in sentence.undecided:
+            number = self._possible_types.setdefault(open_span.types, len(self._possible_types) + 1)
+            words[open_span.start : open_span.end, _UNDECIDED] = number
+            words[open_span.start : open_span.end, _CHANCES:] = self._packed(open_span.scores)
+            words[open_span.start, _OPENS] = 1
             self.undecided_count += 1
-            if doubt.score is not None and len(self.doubt_scores) < _SCORES_KEPT:
-                self.doubt_scores.append(min(max(doubt.score, 0.01), 1))
+            if open_span.score is not None and len(self.undecided_scores) < _SCORES_KEPT:
+                self.undecided_scores.append(min(max(open_span.score, 0.01), 1))
         for span in sentence.spans:
             number = self._types.setdefault(span.label, len(self._types) + 1)
             words[span.start : span.end, _TYPE:_TOUCHES] = number, 0, 0
             words[span.start, _OPENS] = 1
             words[span.start : span.end, _DISTRUST] = _distrust(span.score)
+            words[span.start : span.end, _CHANCES:] = self._packed(_scores_unless_edited(span))
             self.span_counts[span.label] += 1
             self.labelled_word_count += span.end - span.start
-        marked = (words[:, _TYPE] > 0) | (words[:, _DOUBT] > 0)
+        marked = (words[:, _TYPE] > 0) | (words[:, _UNDECIDED] > 0)
         words[1:, _TOUCHES] = marked[1:] & marked[:-1]
         return words
+
+
+def _scores_unless_edited(span: Span) -> Mapping[str, float] | None:
+    """A label that someone changed by hand no longer agrees with its distribution."""
+    typed = {name: chance for name, chance in (span.scores or {}).items() if name != "O"}
+    return typed if typed.get(span.label) == max(typed.values(), default=1) else None
 
 
 def _distrust(score: float | None) -> int:

@@ -19,6 +19,8 @@ from ner.settings import Settings
 # A teacher that has learnt from gold knows better than the labels.
 _TRUST_BESIDE_GOLD = 0.3
 _CONTINUATION_WEIGHT = 0.1
+# A span that is no entity often has an entity's words, with other borders.
+_OUTSIDE_SHARE = 0.5
 
 
 class RobustMethod(Method):
@@ -56,9 +58,9 @@ class RobustMethod(Method):
 
     @cached_property
     def plausible(self) -> float:
-        """The more that doubts outnumber labelled spans, the fewer of them can be entities."""
+        """The more that undecided spans outnumber labelled ones, the fewer can be entities."""
         share = self.data.span_counts.total() / max(1, self.data.undecided_count)
-        return min(1, 2 * share, 2 * fmean(self.data.doubt_scores or [1]))
+        return min(1, 2 * share, 2 * fmean(self.data.undecided_scores or [1]))
 
     def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:
         """Also teach a word's later subwords to continue its tag, for tools that read them all."""
@@ -78,13 +80,23 @@ class RobustMethod(Method):
         unknown = self._unknown(words)
         possible = self._possible(words) & ~unknown[:, None]
         possible[:, OUTSIDE] |= unknown
-        within = student.clamp_min(TINY) * possible
+        is_scored = words.chances.any(dim=1, keepdim=True)
+        soft = self._distributions(words, student)
+        within = student.clamp_min(TINY) * torch.where(is_scored, soft > 0, possible)
         # At first every entity is improbable, so discounting starts late, lest a type die out.
         q = self.settings.robust.q * min(max(3 * progress - 1, 0), 1)
         weights = within.sum(dim=1) ** q
         outside_weight = min(1, self.settings.robust.outside_weight / self.plausible)
         weights = torch.where(unknown, outside_weight * weights, weights)
-        return Targets(normalised(within), weights)
+        targets = normalised(torch.where(is_scored, soft, within))
+        return Targets(targets, weights * torch.where(is_scored[:, 0], soft.sum(dim=1), 1))
+
+    def _distributions(self, words: Words, student: Tensor) -> Tensor:
+        """The label model's chance of an entity, shared among its types as both models agree."""
+        entity = words.chances.sum(dim=1).clamp_max(1)
+        soft = entity[:, None] * normalised(student.clamp_min(TINY) * words.chances)
+        soft[:, OUTSIDE] = _OUTSIDE_SHARE * (1 - entity)
+        return soft
 
     def from_teacher(self, words: Words, teacher: Tensor) -> Targets:
         """BOND's soft labels, after a vote among a word's mentions, anchored to the labels."""

@@ -43,6 +43,7 @@ bondner predict THIS_FOLDER text.txt
 
 With transformers alone, that gives bondner's entities for a text of any length. A plain pipeline
 cuts words at spaces, so it differs around punctuation.
+Only bondner applies the type set's patterns.
 
 Labels made from a knowledge base carry its gaps and biases into the model: check it on your own
 text before you rely on it.

@@ -17,6 +17,7 @@ from ner.data.tagset import TagSet
 from ner.data.windows import WindowCutter
 from ner.model import folder
 from ner.model.network import Network, log_probabilities
+from values import ValueMatcher
 
 _PASSAGES_AT_ONCE = 512
 
@@ -47,6 +48,7 @@ class Tagger:
     ) -> None:
         self.type_set = type_set
         self.language = language
+        self._values = ValueMatcher(type_set, language)
         self._network = network
         self._cutter = cutter
         self._tags = tags
@@ -69,7 +71,8 @@ class Tagger:
         return self._tags.types
 
     def tag(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Replace each sentence's spans with the model's. No sentence is too long."""
+        """Replace each sentence's spans with what the model and its type set's patterns find."""
+        sentences = map(self._values.retokenised, sentences)
         for passages in batched(self._cutter.passages(sentences), _PASSAGES_AT_ONCE):
             windows = [window for passage in passages for window in self._cutter.cut(passage)]
             scores = log_probabilities(self._network, windows, self._pad_id)
@@ -77,7 +80,8 @@ class Tagger:
             for sentence in chain.from_iterable(passages):
                 start, end = end, end + len(sentence.tokens)
                 spans = self._tags.decode(rows[start:end]) if start < end else ()
-                yield replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
+                tagged = replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
+                yield self._values.applied(tagged)
 
     def entities(self, text: str) -> list[Entity]:
         """Find the entities in a text of any length."""

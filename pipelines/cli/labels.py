@@ -85,6 +85,10 @@ def explain(
         source = f", from {found.source}" if found.source else ""
         source += f", score {found.score:.2f}" if found.types and found.score < 1 else ""
         show(f"{found.text} [{found.start}:{found.end}]: {verdict} ({found.reason}{source})")
+        parts = [
+            [name, f"entity {e:+.1f}", f"type {t:+.1f}"] for name, (e, t) in found.parts.items()
+        ]
+        show_table(parts, indent=4)
         show_table(entry_rows(found.entries[:_MOST_ENTRIES_SHOWN]), indent=4)
         if len(found.entries) > _MOST_ENTRIES_SHOWN:
             show(f"    and {len(found.entries) - _MOST_ENTRIES_SHOWN} more")
@@ -154,7 +158,10 @@ def convert(
 
 
 def _may_need_torch(options: "LabelOptions", guesser: GuesserOptions) -> bool:
-    return bool(options.spacy_model) or guesser.guesser != "off"
+    from gazetteers.sources import SourceSpec
+
+    has_tagger = any(SourceSpec.parse(source).kind == "tagger" for source in options.sources)
+    return has_tagger or bool(options.spacy_model) or guesser.guesser != "off"
 
 
 def _figures(score: Score) -> dict[str, float]:

@@ -48,6 +48,9 @@ def run(
     dev: shared.Dev = None,
     device: shared.Device = "auto",
     force: shared.Force = False,
+    allow_empty_types: Annotated[
+        bool, Option("--allow-empty-types", help="Train even if a type has no label.")
+    ] = False,
 ) -> None:
     """Label raw text, train a tagger on the labels, and write a report.
 
@@ -64,6 +67,7 @@ def run(
         force=force,
         reading=reading,
         guesser=guesser,
+        allow_empty_types=allow_empty_types,
     )
 
 

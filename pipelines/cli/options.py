@@ -158,8 +158,8 @@ def label_options(
         list[str] | None,
         Option(
             metavar="SOURCE",
-            help="Add wikidata, a gazetteer, a dump, a CSV or TSV of terms and types, or "
-            "TYPE=terms.txt. Repeat for several; the earliest that knows a name counts.",
+            help="Add wikidata, a gazetteer, a dump, a CSV or TSV of terms and types, "
+            "TYPE=terms.txt, or a tagger as spacy:NAME, hf:NAME or gliner:NAME. Repeatable.",
         ),
     ] = None,
     no_builtin: NoBuiltin = False,
@@ -176,6 +176,9 @@ def label_options(
         Path | None, Option(metavar="FILE", help="More titles and small words, in TOML.")
     ] = None,
     spacy_model: Annotated[str | None, Option(metavar="NAME", help="For pos.")] = None,
+    label_model: Annotated[
+        Path | None, Option(metavar="FILE", help="Other weights for the label model.")
+    ] = None,
     jobs: Jobs = None,
 ) -> "LabelOptions":
     from kbmatch import LabelOptions
@@ -191,6 +194,7 @@ def label_options(
         undecided=tuple(undecided or ()),
         jobs=jobs,
         language_file=language_file,
+        label_model=label_model,
     )
 
 
@@ -207,7 +211,7 @@ def guesser_options(
         str | None, Option(metavar="NAME", help="The endpoint's model, or a sentence encoder.")
     ] = None,
     guesser_budget: Annotated[
-        int, Option(min=1, help="The most questions to the guesser.")
+        int | None, Option(min=1, help="The most questions: 12,000, or 1,000 to an endpoint.")
     ] = GuesserOptions.budget,
 ) -> GuesserOptions:
     return GuesserOptions(guesser, model=guesser_model, budget=guesser_budget)

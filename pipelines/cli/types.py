@@ -85,9 +85,9 @@ def show_types(
 
     Example: bondner types show politics --kb politics.db
     """
-    from gazetteers import Gazetteer, TypeSet
+    from gazetteers import Gazetteer, TypeSet, with_kinds
 
-    types = TypeSet.load(name)
+    types = with_kinds(TypeSet.load(name), "en")
     labels: dict[str, str] = {}
     counts = Counter[str]()
     if gazetteer:
@@ -113,6 +113,7 @@ def show_types(
 
 def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
     lists = {
+        "whatever is of the kind": kind.kinds,
         "instances of": kind.instance_of,
         "subclasses of": kind.subclass_of,
         **{f"whose {key} is, or is under,": values for key, values in kind.where.items()},
@@ -122,7 +123,7 @@ def _describe(kind: "EntityType", labels: dict[str, str]) -> list[str]:
         "names whose head word is": kind.heads,
         "names that begin with": kind.first_words,
         "names after the title": kind.titles,
-        "tokens that match": kind.patterns,
+        "text that matches": kind.patterns,
         "never": kind.block,
     }
     switches = {

@@ -12,20 +12,25 @@ import requests
 from msgspec import Struct
 
 from corpora import BondnerError
-from corpora.runtime import BusyError, PassingError, log, patiently, quoted
-from gazetteers import TypeSet
+from corpora.runtime import BusyError, PassingError, log, quoted, with_retries
 from gazetteers.sources import check_url, shareable
-from kbmatch.guess import answer_schema, instructions, question, read_answer
-from pipelines.guessing.answers import Answers
+from gazetteers.store import AnswerCache
+from kbmatch import GUESSER
+from kbmatch.evidence import (
+    ChatSource,
+    Found,
+    SourceContext,
+    answer_schema,
+    instructions,
+    question,
+    read_answer,
+)
 
 KEY_VARIABLE = "BONDNER_GUESSER_KEY"
-_SENTENCES_A_REQUEST = 8
 _MOST_ANSWER_TOKENS = 2_000
 _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 10, 300
 _BLOCK_BYTES, _MOST_BLOCKS = 10_000, 200
 _MOST_MALFORMED_IN_A_ROW = 10
-
-Entities = list[tuple[str, str]]
 
 
 class _Message(Struct):
@@ -40,23 +45,20 @@ class _Completion(Struct):
     choices: list[_Choice]
 
 
-class Endpoint:
+class Endpoint(ChatSource):
+    batch_size = 8
+
     def __init__(
-        self,
-        url: str,
-        model: str | None,
-        types: TypeSet,
-        answers: Answers,
-        offline: bool,
-        missing: set[str],
+        self, url: str, model: str | None, context: SourceContext, budget: int, offline: bool
     ) -> None:
-        self._missing = missing
+        self._missing, types = context.missing, context.types
         check_url(url)
         parts = urlsplit(url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
         self._url = parts._replace(path=f"{path}/chat/completions").geturl()
         self._shown = shareable(self._url)
-        self._model, self._types, self._answers, self._offline = model, types, answers, offline
+        self._model, self._types, self._offline = model, types, offline
+        super().__init__(GUESSER, budget, repr((self._shown, model, instructions(types))))
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise BondnerError(f"{KEY_VARIABLE} holds a character that no key has")
@@ -69,33 +71,32 @@ class Endpoint:
         }
         self._malformed = self._malformed_in_a_row = 0
 
-    def extract(self, sentences: Sequence[str]) -> dict[str, Entities]:
-        asker = repr((self._shown, self._model, instructions(self._types)))
-        found = self._answers.known(asker, sentences)
-        new = len(sentences) - len(found)
+    def answers(self, cache: AnswerCache, texts: list[str]) -> dict[str, bytes]:
+        found = cache.known(self.identity, texts)
+        new = len(texts) - len(found)
         if self._offline and new:
             log.warning("Offline: the guesser's cache lacks %s sentences.", f"{new:,}")
         elif new:
-            count = math.ceil(new / _SENTENCES_A_REQUEST)
+            count = math.ceil(new / self.batch_size)
             log.warning("Sending %d sentences to %s in %d requests.", new, self._shown, count)
-            found = self._answers.ask(asker, sentences, self._answer, _SENTENCES_A_REQUEST)
+            found = super().answers(cache, texts)
         if self._malformed:
             log.warning("Ignored %d malformed answers; a rerun asks again.", self._malformed)
-        if len(found) < len(sentences):
+        if len(found) < len(texts):
             self._missing.add("some of the endpoint's answers")
-        return {own: msgspec.json.decode(found[own], type=Entities) for own in found}
+        return found
 
-    def _answer(self, sentences: list[str]) -> Sequence[bytes | None]:
+    def ask(self, texts: list[str]) -> Sequence[list[Found] | None]:
         try:
-            reply = patiently(lambda: self._request(question(sentences)))
+            reply = with_retries(lambda: self._request(question(texts)))
         except PassingError as failure:
             raise BondnerError(
                 f"{self._shown} keeps failing ({failure}). The answers so far are cached: "
                 "run again later, or pass another --guesser"
             ) from None
-        if (found := read_answer(reply, len(sentences), self._types)) is not None:
+        if (found := read_answer(reply, len(texts), self._types)) is not None:
             self._malformed_in_a_row = 0
-            return [msgspec.json.encode(own) for own in found]
+            return found
         self._malformed += 1
         self._malformed_in_a_row += 1
         if self._malformed_in_a_row >= _MOST_MALFORMED_IN_A_ROW:
@@ -103,7 +104,7 @@ class Endpoint:
                 f"{self._shown} does not answer in the JSON asked for ({quoted(reply)}). "
                 "Try a larger --guesser-model"
             )
-        return [None] * len(sentences)
+        return [None] * len(texts)
 
     def _request(self, text: str) -> str:
         status, retry_after, body = self._post(text)

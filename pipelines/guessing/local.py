@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from kbmatch.guess import Floats, Prompt
+from gazetteers.store import AnswerCache
+from kbmatch.evidence import Floats, Prompt
 from ner.pretrained import Embedder, MaskedModel
-from pipelines.guessing.answers import Answers
 
 Question = TypeVar("Question")
 
@@ -17,11 +17,11 @@ _BATCH_SIZE = 64
 
 class LocalModels:
     def __init__(
-        self, masked: str, embedder: str, answers: Answers, device: str, offline: bool
+        self, masked: str, embedder: str, answers: AnswerCache, device: str, offline: bool
     ) -> None:
         self._masked = MaskedModel(masked, device, offline)
         self._embedder = Embedder(embedder, device, offline)
-        self._names = _identity(masked), _identity(embedder)
+        self._names = identity(masked), identity(embedder)
         self._answers = answers
         self.words = self._masked.words
 
@@ -46,10 +46,10 @@ class LocalModels:
         # Questions of like length need little padding.
         ordered = sorted(questions, key=lambda question: len(str(question)))
         found = self._answers.ask(model, ordered, answer, _BATCH_SIZE)
-        return np.array([np.frombuffer(found[own], "<f2") for own in questions], np.float32)
+        return np.array([np.frombuffer(found[one], "<f2") for one in questions], np.float32)
 
 
-def _identity(model: str) -> str:
+def identity(model: str) -> str:
     """A folder's model may be trained again under the same name."""
     weights = sorted(Path(model).glob("*.safetensors")) if Path(model).is_dir() else []
     return repr([(str(file.resolve()), file.stat().st_mtime_ns) for file in weights] or model)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from corpora import Sentence, Span
 from corpora.runtime import Reservoir
 from gazetteers.store import tidy
-from kbmatch import Step
+from kbmatch import GUESSER
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class LabelStatistics:
         self.types.update(span.label for span in sentence.spans)
         self.sources.update((span.label, span.source or "unrecorded") for span in sentence.spans)
         self.names.update((tidy(sentence.text_of(s)), s.label) for s in sentence.spans)
-        guessed = (span for span in sentence.spans if span.source == Step.GUESSER.value)
+        guessed = (span for span in sentence.spans if span.source == GUESSER)
         self.guesses.update((tidy(sentence.text_of(span)), span.label) for span in guessed)
         self.undecided.update((tidy(sentence.text_of(s)), s.reason) for s in sentence.undecided)
         self._rejected.update((tidy(sentence.text_of(s)), s.label) for s in sentence.suspect)

@@ -10,8 +10,8 @@ from corpora import Sentence, Span, Undecided
 from corpora.io import StrPath
 from corpora.runtime import Census
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
-from kbmatch import Step
-from kbmatch.relabel import unlabelled_phrases
+from kbmatch import GOLD, GUESSER
+from kbmatch.imported import unlabelled_phrases
 
 Pair = tuple[Sentence, Sentence | None]
 """A sentence with its labels, and with a tagger's if there is one."""
@@ -123,7 +123,7 @@ def _phrases(sentences: list[Sentence]) -> Iterator[tuple[Sentence, Sighting]]:
         (sentence.text_of(span), span.source) for sentence in sentences for span in sentence.spans
     ]
     is_wanted = sum(text.islower() for text, _ in spans) > _LOWER_CASE_SHARE * len(spans)
-    if is_wanted and all(source != Step.GUESSER.value for _, source in spans):
+    if is_wanted and all(source != GUESSER for _, source in spans):
         for sentence, phrase in unlabelled_phrases(sentences):
             yield sentence, Sighting(phrase, phrase.score or 0, None, phrase.reason)
 
@@ -132,7 +132,7 @@ def sightings(sentence: Sentence, tagged: Sentence | None) -> Iterator[Sighting]
     predicted = {(span.start, span.end): span for span in tagged.spans} if tagged else {}
     for span in sentence.spans:
         other = predicted.pop((span.start, span.end), None)
-        if span.source == Step.GOLD.value:
+        if span.source == GOLD:
             continue
         if tagged and other and other.label != span.label:
             yield Sighting(span, _DISPUTED, other.label, f"the tagger; labelled {span.label}")

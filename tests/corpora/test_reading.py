@@ -31,6 +31,10 @@ def test_a_file_reads_the_same_however_it_was_saved(write, content):
     assert texts(write("a.txt", content)) == TEXT.splitlines()
 
 
+def test_a_cyrillic_code_page_is_not_read_as_a_western_one(write):
+    assert texts(write("a.txt", "Иван живёт в Москве".encode("cp1251"))) == ["Иван живёт в Москве"]
+
+
 def test_windows_1252_is_noticed_late_in_a_file(write, caplog):
     assert texts(write("a.txt", b"Plain.\n" * 30_000 + b"Jos\xe9.\n"))[-1] == "José."
     assert "Windows-1252" in caplog.text
@@ -41,8 +45,16 @@ def test_windows_1252_is_noticed_late_in_a_file(write, caplog):
     [
         ("a.txt", b"%PDF-1.7 ...", "as a PDF file"),
         ("a.txt", bytes(range(256)) * 4, "a binary file"),
-        ("a.txt", "Иван живёт в Москве".encode("cp1251"), "neither UTF-8 nor Windows-1252"),
-        ("a.txt", "é é\né\n".encode() + b"\xff\n", "line 3: not valid utf-8"),
+        (
+            "a.txt",
+            b"Plain.\n" * 200_000 + b"Jos\xe9.\n",
+            "line 200001: not valid utf-8.*--encoding",
+        ),
+        (
+            "a.txt",
+            "Zoë née Müller\nmet José and Åse in Málaga\n".encode() + b"\xff\n",
+            "line 3: not valid utf-8",
+        ),
         ("a.txt.gz", gzip.compress(TEXT.encode(), mtime=0)[:-9], "truncated"),
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
         ("a.jsonl", '{"words": 3}', "line 1: 'words' must be a list"),

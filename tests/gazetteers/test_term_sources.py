@@ -1,6 +1,7 @@
 """Term lists as other tools write them."""
 
 import json
+import sys
 
 import pytest
 
@@ -74,7 +75,19 @@ def test_an_item_whose_class_the_dump_lacks_is_undecided(write, labelled, caplog
 
 
 def test_a_pattern_that_does_not_end_is_named(labelled, monkeypatch):
-    monkeypatch.setattr("kbmatch.candidates.patterns.SECONDS_A_SENTENCE", 0.05)
+    monkeypatch.setattr("values.patterns.SECONDS_A_SENTENCE", 0.05)
     types = TypeSet({"Firm": EntityType(patterns=(r"(a|aa)+b",))})
     with pytest.raises(BondnerError, match=r"the pattern .* of Firm took over"):
         labelled("a" * 60 + "cb", "builtin", types=types)
+
+
+def test_a_type_with_a_space_is_not_taken_for_the_term(found, write):
+    with pytest.raises(BondnerError, match="cannot tell which column"):
+        found("in Lima", write("t.tsv", "Lima\tport town\n"))
+
+
+@pytest.mark.parametrize(("name", "library"), [("x.obo", "obonet.read"), ("x.ttl", "rdflib")])
+def test_a_missing_extra_gives_its_install_command(found, write, monkeypatch, name, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(BondnerError, match=r"pip install 'bondner\[ontologies\]'"):
+        found("in Lima", write(name, ""))

@@ -116,6 +116,29 @@ def test_a_draft_is_a_type_set_that_works(bondner, write, found):
     assert found("We left Oslo.", dump, types=types) == ["Oslo/port_city"]
 
 
+def test_a_draft_excludes_a_large_foreign_branch(bondner, write, found):
+    entity, direct = (
+        "<http://www.wikidata.org/entity/Q{}>".format,
+        "http://www.wikidata.org/prop/direct",
+    )
+    names = {70: "firm", 71: "town firm", 80: "Zorvex", 81: "Brillo", 82: "Vesk"}
+    claims = [
+        (71, 279, 70),
+        (71, 279, 486972),
+        (80, 31, 70),
+        (81, 31, 70),
+        (82, 31, 71),
+        (70, 279, 1),
+    ]
+    lines = [f"{entity(item)} <{direct}/P{key}> {entity(value)} ." for item, key, value in claims]
+    label = "<http://www.w3.org/2000/01/rdf-schema#label>"
+    lines += [f'{entity(item)} {label} "{name}"@en .' for item, name in names.items()]
+    dump = write("d.nt", "\n".join(sorted(lines)) + "\n")
+    draft = bondner("types", "new", "firm", "--kb", dump).out
+    types = TypeSet.load(write("draft.toml", draft))
+    assert found("We left Zorvex for Vesk.", dump, types=types) == ["Zorvex/firm"]
+
+
 def test_a_draft_from_the_service(bondner, server):
     hits = b'{"search": [{"id": "Q1"}, {"id": "Q9001", "label": "port city"}]}'
     with Server(lambda _: Reply(200, hits)) as api:

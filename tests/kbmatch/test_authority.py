@@ -1,12 +1,9 @@
 """The user's own word stands, but for an ordinary use of an ordinary word."""
 
-from contextlib import nullcontext
-
 import pytest
 
-from corpora import Document
-from kbmatch import Labeller, LabelOptions
-from kbmatch.mentions import Mention, Reason, Step
+from gazetteers import EntityType, TypeSet
+from kbmatch import Evidence, EvidenceSource
 
 
 @pytest.mark.parametrize("candidates", [None, "shape", "pos"])
@@ -47,22 +44,26 @@ def test_evidence_chooses_only_among_the_listed_types(labelled, terms):
     assert [(span.start, span.label) for span in sentence.spans] == [(3, "LOC")]
 
 
-def test_an_adviser_revises_evidence_but_not_the_user(terms):
-    class CallsAllMisc:
-        def study(self, batches):
-            self.seen = [m.step for batch in batches for one in batch for m in one.mentions]
+def test_a_source_may_outweigh_a_gazetteer_but_not_the_user(found, terms):
+    class CallsAllMisc(EvidenceSource):
+        def find(self, sentence):
+            for at in (at for at, token in enumerate(sentence.tokens) if token.istitle()):
+                for name in ("one", "two"):
+                    yield Evidence(at, at + 1, name, {"MISC": 1})
 
-        def propose(self, batch):
-            why = ("MISC",), Step.GUESSER, Reason.KNOWN
-            return [[Mention.of_types(m.start, m.end, *why) for m in s.mentions] for s in batch]
+    sources = "builtin", terms("Oslo=LOC; Lima=O")
+    assert found("in Oslo, Lima, Peru or Zembla", *sources, extra_sources=[CallsAllMisc()]) == [
+        *("Oslo/LOC", "Peru/MISC", "Zembla/MISC")
+    ]
 
-    options = LabelOptions(sources=["builtin", terms("Oslo=LOC; Lima=O")], candidates="shape")
-    adviser = CallsAllMisc()
-    with Labeller(options, lambda _: nullcontext(adviser)) as labeller:
-        (sentence,) = labeller.label([Document("in Oslo, Lima, Peru or Zembla")])
-    assert adviser.seen == [Step.USER, Step.USER, Step.GAZETTEER, Step.GAZETTEER]
-    assert [(sentence.text_of(span), span.label) for span in sentence.spans] == [
-        ("Oslo", "LOC"),
-        ("Peru", "MISC"),
-        ("Zembla", "MISC"),
+
+def test_a_block_is_of_one_name_and_one_type(found):
+    class Everything(EvidenceSource):
+        def find(self, sentence):
+            yield from (Evidence(at, at + 1, "mine", {"A": 1}) for at in (0, 2))
+            yield Evidence(4, 6, "mine", {"A": 1})
+
+    types = TypeSet({"A": EntityType(block=("vexa",)), "B": EntityType(block=("ulu",))})
+    assert found("vexa , ulu , vexa two", types=types, extra_sources=[Everything()]) == [
+        *("ulu/A", "vexa two/A")
     ]

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from corpora import BondnerError, Document, Sentence, Span
+from corpora import BondnerError, Document, Sentence, Span, read_corpus
 from corpora.text import segmenting
 from gazetteers import TypeSet
 from kbmatch import Labeller, LabelOptions
-from kbmatch.relabel.names import mark_doubts
-from kbmatch.resolve.rules import RULES
-from kbmatch.revise import document
+from kbmatch.evidence.names.rules import RULES
+from kbmatch.imported.names import mark_undecided
+from kbmatch.model import document
 from tests.support import facts
 
 
@@ -41,6 +41,42 @@ from tests.support import facts
 )
 def test_rules_and_evidence(found, text, expected):
     assert found(text, "builtin", candidates="pos") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Dear Maria Zorbak, it has shipped.", ["Maria Zorbak/PER"]),
+        ("Patient Maria Zorbak was seen.", ["Maria Zorbak/PER"]),
+        ("We took the Sofia-Milan train.", []),
+        ("The South American Branch met.", []),
+    ],
+)
+def test_what_is_no_part_of_a_persons_name(found, text, expected):
+    assert [span for span in found(text, "builtin") if span.endswith("/PER")] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("two gall stones, three potatoes and berries", ["gall stones", "potatoes", "berries"]),
+        ("a man-in-the-middle and a gall-stone", ["man-in-the-middle", "gall-stone"]),
+        ("a beta blocker for two GPUs", ["beta blocker", "GPUs"]),
+        ("we met Williams", []),
+        ("He takes vitamin K. She has none.", ["vitamin K"]),
+        ("Present:\nAda Quill\nBo Tern\nWilliam", ["Ada Quill", "Bo Tern", "William"]),
+        ("The talk that she gave was by Ada\nQuill, who had come from afar.", ["Ada\nQuill"]),
+    ],
+)
+def test_listed_terms_as_text_has_them(found, terms, text, expected):
+    listed = "gall stone; potato; berry; man in the middle; beta-blocker; GPU; William; vitamin K"
+    source = terms(";".join(f"{term}=X" for term in f"{listed}; Ada Quill; Bo Tern".split(";")))
+    assert found(text, source) == [f"{words}/X" for words in expected]
+
+
+def test_a_line_break_in_a_page_parts_names(found, write):
+    page = read_corpus(write("a.html", "<p>Maria Zorbak<br>Peter Ulu<br>Lisbon</p>"))
+    assert found(page, "builtin") == ["Maria Zorbak/PER", "Peter Ulu/PER", "Lisbon/LOC"]
 
 
 def test_the_calendar_is_plain_o_and_an_unknown_name_is_not(labelled):
@@ -99,6 +135,8 @@ def test_evidence_stays_within_its_document_and_window(found):
 
 
 def test_patterns_find_numbers_and_dates(found):
+    values = found("It cost EUR 12.50 or £3k on 28/02/2023.", types=TypeSet.load("ontonotes"))
+    assert values == ["EUR 12.50/MONEY", "£3k/MONEY", "28/02/2023/DATE"]
     text = "On 3 May 2021 it paid $4.5 million, 12% more, for the third time."
     expected = ["3 May 2021/DATE", "$4.5 million/MONEY", "12%/PERCENT", "third/ORDINAL"]
     assert found(text, "builtin", types=TypeSet.load("ontonotes")) == expected
@@ -166,7 +204,7 @@ def test_plain_labels_get_their_doubts_marked_and_counted(caplog):
     tokens = ["He", "met", "Dr.", "Ada", "Zorbak", "in", "Oslo", "and", "Zembla", "in", "June"]
     spans = [Span(0, 1, "LOC"), Span(3, 4, "PER"), Span(6, 7, "LOC"), Span(10, 11, "LOC")]
     places = [Sentence.from_tokens(["in", "Lima"], [Span(1, 2, "LOC")])] * 2
-    marked, *_ = mark_doubts([Sentence.from_tokens(tokens, spans), *places])
+    marked, *_ = mark_undecided([Sentence.from_tokens(tokens, spans), *places])
     assert marked.spans == (Span(6, 7, "LOC"),)
     assert {marked.text_of(doubt): doubt.types for doubt in marked.undecided} == {
         "Ada Zorbak": ("LOC", "PER"),
@@ -182,18 +220,18 @@ def test_plain_labels_get_their_doubts_marked_and_counted(caplog):
 def test_types_of_dates_and_titles_keep_their_labels():
     spans = (Span(1, 2, "DATE"), Span(3, 4, "TITLE"), Span(5, 6, "PER"))
     sentence = Sentence.from_tokens(["On", "Friday", "the", "Mayor", "met", "April"], spans)
-    assert next(mark_doubts([sentence])).spans == spans
+    assert next(mark_undecided([sentence])).spans == spans
 
 
 def test_where_entities_are_common_nouns_other_nouns_are_doubted():
     sentence = Sentence.from_tokens(["aspirin", "caused", "the", "nausea"], [Span(0, 1, "X")])
-    (marked,) = mark_doubts([sentence])
+    (marked,) = mark_undecided([sentence])
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["nausea"]
 
 
 def test_doubted_nouns_need_not_be_entities_though_the_types_cover_every_name():
     sentence = Sentence.from_tokens(["oslo", "has", "a", "harbour"], [Span(0, 1, "LOC")])
-    (marked,) = mark_doubts([replace(sentence, exhaustive=True)])
+    (marked,) = mark_undecided([replace(sentence, exhaustive=True)])
     assert [marked.text_of(doubt) for doubt in marked.undecided] == ["harbour"]
     assert marked.exhaustive is False
 
@@ -204,7 +242,7 @@ def test_doubted_nouns_need_not_be_entities_though_the_types_cover_every_name():
 def test_names_in_a_script_without_capitals_are_not_taken_for_common_nouns(language, text):
     sentence = Sentence.from_tokens(text.split(), [Span(0, 1, "LOC")])
     sentence = replace(sentence, language=language, exhaustive=True)
-    assert list(mark_doubts([sentence])) == [sentence]
+    assert list(mark_undecided([sentence])) == [sentence]
 
 
 @pytest.mark.parametrize(
@@ -220,12 +258,12 @@ def test_names_in_a_script_without_capitals_are_not_taken_for_common_nouns(langu
 def test_a_last_word_that_listed_terms_share_types_other_terms(text, listed, typed):
     organs = ["heart", "liver", "lung"][:listed] * 2
     terms = [Sentence.from_tokens([organ, "failure"], [Span(0, 2, "X")]) for organ in organs]
-    *_, marked = mark_doubts([*terms, Sentence.from_tokens(text.split())])
+    *_, marked = mark_undecided([*terms, Sentence.from_tokens(text.split())])
     assert [marked.text_of(d) for d in marked.undecided if d.types == ("X",)] == typed
 
 
 def test_the_corpus_tells_a_capitalised_word_from_a_name():
     texts = ["a new fax", "the fax", "She left New Vesk by Fax", "NEW VESK 1996-08-30"]
     sentences = [Sentence.from_tokens(text.split()) for text in texts]
-    marked = mark_doubts(sentences)
+    marked = mark_undecided(sentences)
     assert [s.text_of(doubt) for s in marked for doubt in s.undecided] == ["New Vesk", "NEW VESK"]

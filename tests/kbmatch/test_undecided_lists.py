@@ -1,10 +1,10 @@
 """The phrases of `--undecided`."""
 
 import pytest
+from msgspec.structs import replace
 
-from kbmatch.relabel import mark_doubts
-
-DRUGS = [f"drug{a}{b}" for a in "abcdef" for b in "abcdefghij"]
+from corpora import Sentence, Span, Undecided
+from kbmatch.imported import mark_undecided
 
 
 def marked(sentence):
@@ -29,18 +29,9 @@ def test_a_phrase_takes_in_shorter_terms_and_no_others(labelled, terms, write, t
     assert marked(sentence) == expected
 
 
-@pytest.mark.parametrize(
-    ("known", "listed", "is_full"), [(60, 54, True), (60, 53, False), (49, 49, False)]
-)
-def test_a_list_with_nearly_every_known_name_rules_out_what_it_lacks(
-    labelled, terms, write, known, listed, is_full
-):
-    source = terms(";".join(f"{drug}=X" for drug in DRUGS[:known]))
-    phrases = write("maybe.txt", "\n".join([*DRUGS[:listed], "zorbamine"]))
-    text = " ".join(f"We gave {drug}." for drug in DRUGS[:known])
-    sentences = labelled(
-        f"{text} Then Brindle took zorbamine in water.", source, undecided=[phrases]
+def test_a_file_that_an_earlier_release_narrowed_by_a_full_list_is_left_so():
+    sentence = Sentence.from_tokens(
+        ["aspirin", "or", "zorbamine", "in", "water"], [Span(0, 1, "X")]
     )
-    assert sum(len(sentence.spans) for sentence in sentences) == known
-    assert (marked(sentences[-1]) == [("zorbamine", ())]) == is_full
-    assert (list(mark_doubts(sentences)) == sentences) == is_full
+    sentence = replace(sentence, undecided=(Undecided(2, 3, "in a full list of candidates"),))
+    assert list(mark_undecided([sentence])) == [sentence]

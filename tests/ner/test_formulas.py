@@ -240,3 +240,23 @@ def test_an_epoch_visits_every_window_in_batches_of_like_length():
     batches = [Batches(lengths, 8, seed=0).at(step) for step in range(32)]
     assert sorted(itertools.chain(*batches)) == list(range(250))
     assert sum(len(batch) * lengths[batch].max() for batch in batches) < 1.15 * lengths.sum()
+
+
+def test_robust_learns_from_a_distribution_unless_its_label_was_edited(encoder):
+    scores = {"A": 0.5, "B": 0.2, "O": 0.3}
+    spans = Span(0, 1, "A", scores=scores), Span(1, 2, "B", scores=scores)
+    unsure = Undecided(2, 3, "guessed", ("A",), 0.2, {"A": 0.2, "O": 0.8})
+    sentence = replace(Sentence.from_tokens(["in", "it", "we"], spans), undecided=(unsure,))
+    config = TrainingConfig(encoder=str(encoder)).checked()
+    data = Dataset([sentence], Vocabulary.load(config).cutter())
+    assert [*data.tags.tags] == ["O", "B-A", "I-A", "B-B", "I-B"]
+    student = torch.tensor([[0.4, 0.1, 0.1, 0.3, 0.1]] * 3)
+    targets = RobustMethod(config, data, None).from_labels(data.words([0]), student, progress=0)
+    a, b = 0.5 * 0.1, 0.2 * 0.3
+    expected = [
+        [0.15, 0.7 * a / (a + b), 0, 0.7 * b / (a + b), 0],
+        [0, 0, 0, 1, 0],
+        [0.4, 0.2, 0, 0, 0],
+    ]
+    weighted = targets.distributions * targets.weights[:, None]
+    assert weighted.numpy() == pytest.approx(np.array(expected), abs=1e-5)

@@ -57,7 +57,6 @@ def test_the_type_narrows_namesakes_and_a_tie_gets_no_item(model, dump):
         ("We met Mr. Zed Wren. Then we saw Wren.", [None, None]),
         ("The Harbour Pilots Union (HPU) met.", ["Q107", "Q107"]),
         ("We like Oslo.", ["Q108"]),
-        ("It ended Oslo 2 Cairo 1. We like Oslo.", [None] * 3),
     ],
 )
 def test_the_document_decides_a_short_names_item(labelled, dump, text, items):

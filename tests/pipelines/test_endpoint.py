@@ -9,15 +9,16 @@ from pathlib import Path
 import pytest
 
 from tests.support.commands import wait_until
-from tests.support.oracles import save_chat_model
+from tests.support.oracles import CORPUS, save_chat_model, use_as_default_models
 from tests.support.servers import Reply, Server
 
+FEW = "--guesser-budget", 4
 LINES = ["We saw Zorbak in Oslo.", *(f"On day {n} Zorbak ate fried rice." for n in range(20))]
 
 
 @pytest.fixture
 def ask(bondner, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.guessing.choice.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("gazetteers.store.answers.cache_folder", lambda: tmp_path)
 
     def ask(url, *more, lines=LINES):
         corpus = write("c.txt", "\n".join(lines))
@@ -51,7 +52,7 @@ def knowing(*facts):
 def test_a_few_answers_label_every_mention_and_are_kept(ask, monkeypatch):
     monkeypatch.setenv("BONDNER_GUESSER_KEY", "secret")
     with Server(knowing(("Zorbak", "band"), ("fried rice", "Dish"))) as server:
-        first, again = (ask(server.url, "--guesser-model", "small") for _ in range(2))
+        first, again = (ask(server.url, "--guesser-model", "small", *FEW) for _ in range(2))
     assert first.found[1:] == [[("Zorbak", "band"), ("fried rice", "dish")]] * 20
     assert again.out == first.out
     (request,) = server.requests
@@ -94,7 +95,7 @@ def test_throttling_and_passing_faults_are_waited_out(ask, pauses):
 )
 def test_a_malformed_answer_is_counted_and_not_kept(ask, reply):
     with Server(lambda _: reply) as server:
-        done, _ = ask(server.url), ask(server.url)
+        done, _ = ask(server.url, *FEW), ask(server.url, *FEW)
     assert (done.code, any(done.found), len(server.requests)) == (0, False, 2)
     assert "Ignored 1 malformed" in done.err
 
@@ -112,6 +113,14 @@ def test_a_refusal_names_its_cause(ask, pauses, reply, message):
     with Server(lambda _: reply) as server:
         done = ask(server.url)
     assert (done.code, message in done.err) == (1, True)
+
+
+def test_the_local_models_stay_on_beside_it(ask, oracles, monkeypatch):
+    use_as_default_models(oracles, monkeypatch)
+    with Server(knowing(("Zorbak", "band"))) as server:
+        done = ask(server.url, "--guesser-budget", 1, lines=[CORPUS[0], *CORPUS])
+    assert done.found[0] == [("Zorbak", "band")]
+    assert [("Vexa", "band")] in done.found
 
 
 def test_offline_sends_nothing(ask):

@@ -3,14 +3,12 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
 import bondner
 from bondner import Document, Labeller, LabelOptions, Sentence, Span, Tagger, TrainingConfig
 from corpora import spans_from_tags, write_labels
-from kbmatch.guess.calibration import _offsets, _shift
 from ner.fit.estimate import estimate
 from ner.fit.schedule import plan
 from pipelines.gold import Gold
@@ -113,21 +111,12 @@ def test_gold_names_are_found_elsewhere_unless_the_gold_is_of_two_minds():
     assert not copy.spans
 
 
-def test_evidence_that_the_gold_contradicts_is_doubted():
-    towns = ["Oslo", "Lima", "Cairo", "Quito"]
-    (little,) = labelled("to Nairobi", gold("by Oslo/B-ORG"))
-    (much,) = labelled("to Nairobi", gold(*(f"by {town}/B-ORG" for town in towns)))
-    assert little.spans[0].score == 0.75
+def test_gold_refits_the_weight_of_a_source_that_it_contradicts():
+    towns = ["Oslo", "Lima", "Cairo", "Quito", "Paris", "Berlin", "Madrid", "Lisbon"]
+    wrong = [gold(f"by {town}/B-ORG")[0] for town in towns]
+    none, little, much = (labelled("to Nairobi", truth)[0] for truth in ([], wrong[:1], wrong))
+    assert none.spans[0].score > little.spans[0].score
     assert (much.spans, len(much.undecided)) == ((), 1)
-
-
-def test_calibration_finds_the_gold_rates():
-    right = np.array([[1, 0]] * 900 + [[0, 1]] * 300)
-    offsets = _offsets(np.zeros((1200, 2)), right)
-    assert offsets[0] - offsets[1] == pytest.approx(np.log(3), abs=0.02)
-    assert _shift(np.zeros(1200), np.zeros(1200), right[:, 1]) == pytest.approx(
-        -np.log(3), abs=0.02
-    )
 
 
 def test_only_finished_tasks_come_back_as_gold():

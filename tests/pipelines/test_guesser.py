@@ -16,7 +16,7 @@ KINDS["dish"] = EntityType("A dish", examples=("paella",))
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.guessing.choice.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("gazetteers.store.answers.cache_folder", lambda: tmp_path)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 import bondner as package
 import ner
 from bondner import Sentence, Span, Tagger, TrainingConfig, read_labels, write_labels
-from kbmatch.relabel import mark_doubts
+from kbmatch.imported import mark_undecided
 from ner.data.dataset import Dataset
 from ner.model.encoder import Vocabulary
 from tests.support import facts
@@ -99,7 +99,7 @@ def test_robust_may_doubt_a_plain_label_and_never_reverses_it(encoder):
         Sentence.from_tokens(["we", "met", "Ada", "Quill"], [Span(2, 3, "PER")]),
     ]
     cutter = Vocabulary.load(TrainingConfig(encoder=encoder, passage_words=0)).cutter()
-    data = Dataset(mark_doubts([*odd, *toy_sentences(30)]), cutter)
+    data = Dataset(mark_undecided([*odd, *toy_sentences(30)]), cutter)
     for words in (data.words([0]), data.words([1])):
         assert words.undecided[2]
         assert not words.open_ended[2]

@@ -17,7 +17,7 @@ from unittest.mock import patch
 import torch
 
 import bondner
-from pipelines.guessing.answers import Answers
+from gazetteers.store import AnswerCache
 from pipelines.reviewing.decisions import Decision, Decisions
 from tests.support import toy
 from tests.support.servers import Reply, Server
@@ -95,7 +95,7 @@ def store_answers():
             "bands.txt", "bands.jsonl", options, guesser=bondner.GuesserOptions(server.url)
         )
     Path("endpoint.txt").write_text(server.url)
-    answers = Answers(Path(os.environ["BONDNER_CACHE_DIR"], "guesses.db"))
+    answers = AnswerCache()
     answers.ask(repr("some/model"), [("Oslo is a", ".")], lambda _: [b"\x00\x3c\x00\x40"], 1)
     answers.close()
     shutil.copy(Path(os.environ["BONDNER_CACHE_DIR"], "guesses.db"), ".")

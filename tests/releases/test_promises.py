@@ -9,8 +9,8 @@ from safetensors.numpy import load_file
 
 from corpora import Span, Undecided, read_labels
 from gazetteers import Gazetteer, TypeSet, WikidataOptions
+from gazetteers.store import AnswerCache
 from ner import Tagger, TrainingConfig
-from pipelines.guessing.answers import Answers
 from pipelines.reviewing.decisions import Decision, Decisions
 
 RUN = "run corpus.txt --kb PER=people.txt --kb LOC=places.txt --candidates shape"
@@ -118,7 +118,7 @@ def test_the_guessers_cache_still_answers(bondner, tmp_path, monkeypatch):
     options = "--types", "band, dish", "--guesser", url, "--offline"
     assert bondner("label", "bands.txt", *options, "-o", "x.jsonl").code == 0
     assert spans("x.jsonl") == spans("bands.jsonl") != [[], []]
-    with closing(Answers(Path("guesses.db"))) as answers:
+    with closing(AnswerCache()) as answers:
         known = answers.known(repr("some/model"), [("Oslo is a", ".")])
     assert list(known.values()) == [b"\x00\x3c\x00\x40"]
 

@@ -128,3 +128,28 @@ def _saved(folder, tokenizer, model):
 
 def use_as_default_models(oracles, monkeypatch):
     monkeypatch.setattr("pipelines.guessing.choice._ENGLISH", tuple(oracles))
+
+
+def save_gliner(folder, encoder, facts):
+    """A GLiNER that has learnt the types of some words of "it rains in ... ."."""
+    import torch
+    from gliner import GLiNER, GLiNERConfig
+
+    torch.manual_seed(0)
+    config = GLiNERConfig(model_name=str(encoder), hidden_size=32, max_width=3, dropout=0.0)
+    model = GLiNER.from_config(config).eval()
+    types = [*facts.values(), "dish"]
+    lessons = [
+        {"tokenized_text": ["it", "rains", "in", word, "."], "ner": [[3, 3, kind]]}
+        for word, kind in facts.items()
+    ]
+    collate = model.data_collator_class(
+        config, data_processor=model.data_processor, prepare_labels=True
+    )
+    batch = collate(lessons, entity_types=[types] * len(lessons))
+    optimiser = torch.optim.AdamW(model.parameters(), 3e-3)
+    for _ in range(80):
+        model(**batch).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    model.save_pretrained(folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 import requests
 
 from corpora import BondnerError
-from corpora.runtime import BusyError, PassingError, log, patiently, progress
+from corpora.runtime import BusyError, PassingError, log, progress, with_retries
 from gazetteers.sources.wikidata import service
 from gazetteers.store.locations import cache_folder
 
@@ -31,7 +31,7 @@ def download(url: str, options: service.WikidataOptions) -> Path:
     partial.touch()
     agent = service.user_agent(options.contact)
     try:
-        while not patiently(lambda: _fetch_some(url, partial, agent)):
+        while not with_retries(lambda: _fetch_some(url, partial, agent)):
             log.info("The download broke off; continuing.")
     except PassingError as failure:
         raise BondnerError(f"cannot download {url} ({failure}). A rerun resumes") from None

@@ -15,7 +15,7 @@ from msgspec import Struct
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from corpora import BondnerError
-from corpora.runtime import BusyError, OutageError, PassingError, log, patiently, quoted
+from corpora.runtime import BusyError, OutageError, PassingError, log, quoted, with_retries
 from gazetteers.sources.wikidata import service
 
 T = TypeVar("T")
@@ -99,7 +99,7 @@ class Client:
                 raise failure if splittable else PassingError(failure) from None
 
         try:
-            return patiently(attempt) if self._is_patient else attempt()
+            return with_retries(attempt) if self._is_patient else attempt()
         except PassingError as failure:
             raise BondnerError(
                 f"{self._url} keeps failing ({failure}). The answers so far are cached: "

@@ -8,7 +8,7 @@ import requests
 from msgspec import Meta, Struct
 
 from corpora import BondnerError
-from corpora.runtime import BusyError, PassingError, patiently
+from corpora.runtime import BusyError, PassingError, with_retries
 from gazetteers.sources.wikidata import queries, service
 from gazetteers.sources.wikidata.client import Client
 from gazetteers.store.rows import INSTANCE_OF, Item, NameKind, number
@@ -63,7 +63,7 @@ def search_wikidata(
         raise BondnerError(cause)
 
     try:
-        return patiently(attempt)
+        return with_retries(attempt)
     except requests.RequestException:
         raise BondnerError(f"cannot reach {api}. Search a local gazetteer with --kb") from None
     except PassingError as failure:

@@ -1,0 +1,155 @@
+"""Fit the label model on the dev sets, and score each domain with its own dev set left out."""
+
+import argparse
+import dataclasses
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.common import WORK, percentages, publish, record, results
+from benchmarks.tasks import DEV_FIRST, LEFT_OUT, TASKS
+from bondner import GuesserOptions, Sentence, read_labels
+from kbmatch.evidence.source import Form
+from kbmatch.model import Block, LabelModel, Sample, Weights, fitted
+from kbmatch.model.block import NOT_KNOWN
+from kbmatch.model.decoder import decode
+from kbmatch.model.features import Features, features_of
+from kbmatch.model.label_model import ROUNDS, SHIPPED
+from kbmatch.model.smoothing import Smoother
+from pipelines.guessing import open_labeller
+
+GUESSED = [
+    *("music", "ai", "politics", "wikigold", "mit-restaurant", "ncbi-disease"),
+    *("personal", "threats", "recipes", "jobs"),
+]
+LOOKED_UP = ["music", "politics", "wikigold", "ncbi-disease", "personal", "conll03", "bc5cdr"]
+LOOKED_UP += ["conll02-es", "germeval14"]
+SCORED, SCORED_ON_DEV = [*GUESSED, "conll02-es"], ["ncbi-disease"]
+DEV_SENTENCES = 1_500
+ENTITIES_A_SET = 1_000
+PENALTY = 3.0
+USUAL_WEIGHT = 3.0
+SURE = 0.9
+
+
+@dataclass
+class Part:
+    """A block of a corpus. `labels` are known only in its dev sentences."""
+
+    block: Block
+    gold: list[Sentence]
+    labels: np.ndarray
+    features: Features
+    smoother: Smoother
+    weight: float = 1.0
+
+
+def parts_of(name: str, data: Path, guesser: str, is_whole: bool = False) -> list[Part]:
+    """The corpus is the task's own, or where that is large or no guesser reads it, the dev set."""
+    task, dev = TASKS[name], list(read_labels(TASKS[name].file(data, "dev")))
+    is_whole |= guesser == "auto" and task.parts != DEV_FIRST
+    gold = task.sentences(data) if is_whole else dev[:DEV_SENTENCES]
+    kept = WORK / "evidence" / f"{name}-{guesser}{'' if is_whole else '-dev'}.pickle"
+    if not kept.exists():
+        options = dataclasses.replace(task.options(data), jobs=1, label_model=None)
+        with open_labeller(options, GuesserOptions(guesser)) as labeller:
+            blocks = list(labeller.evidence(replace(s, spans=()) for s in gold))
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(pickle.dumps(blocks))
+    parts, rest, in_dev = [], iter(gold), {sentence.tokens for sentence in dev}
+    for block in pickle.loads(kept.read_bytes()):
+        truth = [next(rest) for _ in block.parsed]
+        labels = np.array(list(_labels(block, truth, in_dev)), int)
+        parts.append(Part(block, truth, labels, features_of(block), Smoother(block)))
+    entities = sum(len(s.spans) for s in gold if s.tokens in in_dev)
+    return [dataclasses.replace(part, weight=min(2, ENTITIES_A_SET / entities)) for part in parts]
+
+
+def _labels(block: Block, truth: list[Sentence], in_dev: set[tuple[str, ...]]) -> Iterator[int]:
+    """The model has no say in what the user has decided, so it is not fitted to that."""
+    for candidate, bound in zip(block.candidates, block.bound_labels, strict=True):
+        sentence, extent = truth[candidate.place], (candidate.start, candidate.end)
+        label = next((s.label for s in sentence.spans if (s.start, s.end) == extent), "O")
+        is_open = sentence.tokens in in_dev and bound == NOT_KNOWN
+        yield block.columns.get(label, block.columns["O"]) if is_open else NOT_KNOWN
+
+
+def fit(parts: list[Part]) -> LabelModel:
+    """The second pass is fitted to what the first gives, and then to what it gives itself."""
+    parts = [part for part in parts if (part.labels != NOT_KNOWN).any()]
+
+    def weights_for(features: list[Features]) -> Weights:
+        samples = [Sample.of(f, p.labels, p.weight) for f, p in zip(features, parts, strict=True)]
+        return fitted(samples, _prior(features), PENALTY)
+
+    features = [part.features for part in parts]
+    first = weights = weights_for(features)
+    for _ in range(ROUNDS):
+        features = [
+            part.smoother.smoothed(part.features, weights.distributions(latest))
+            for part, latest in zip(parts, features, strict=True)
+        ]
+        weights = weights_for(features)
+    return LabelModel(first, weights)
+
+
+def _prior(features: list[Features]) -> Weights:
+    """Beside the guesser's features, a gazetteer or a rule needs less weight than it does alone."""
+    usual = {
+        str(feature.name): USUAL_WEIGHT * float(np.sign(feature.prior))
+        for some in features
+        for feature in some.each
+        if feature.prior and not (some.forms[feature.rows] == Form.VALUE).all()
+    }
+    by_type = {name: weight for name, weight in usual.items() if weight > 0}
+    return Weights(by_type, {form.name: usual for form in (Form.NAME, Form.TERM, Form.PHRASE)})
+
+
+def scored(name: str, parts: list[Part], model: LabelModel) -> list[str]:
+    task, gold = TASKS[name], [sentence for part in parts for sentence in part.gold]
+    found = [
+        decoded.labelled(task.language, None)
+        for part in parts
+        for decoded in decode(part.block, model.judge(part.block).distributions)
+    ]
+    sure = [replace(s, spans=tuple(p for p in s.spans if p.score >= SURE)) for s in found]
+    scores, of_sure = task.score(gold, found), task.score(gold, sure)
+    return [*percentages(scores).values(), f"{of_sure.precision:.0%} of {of_sure.predicted:,}"]
+
+
+def save(model: LabelModel, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(
+        msgspec.json.format(msgspec.json.encode(model, order="sorted"), indent=1) + b"\n"
+    )
+
+
+def main(data: Path, left_out: list[str]) -> None:
+    sets = {(name, "auto"): parts_of(name, data, "auto") for name in GUESSED}
+    sets |= {(name, "off"): parts_of(name, data, "off") for name in LOOKED_UP}
+    if not left_out:
+        save(fit([part for parts in sets.values() for part in parts]), SHIPPED)
+    for name in left_out or dict.fromkeys([*GUESSED, *LOOKED_UP]):
+        model = fit([part for (other, _), parts in sets.items() if other != name for part in parts])
+        save(model, LEFT_OUT / f"{name}.json")
+        if name in SCORED:
+            parts = parts_of(name, data, "auto", is_whole=name not in SCORED_ON_DEV)
+            row = [name, *scored(name, parts, model)]
+            print(*row, flush=True)
+            record("label_model", name, {"row": row})
+    header = ["Domain", "F1", "Precision", "Recall", f"Right, from a score of {SURE}"]
+    rows = [result["row"] for name in SCORED if (result := results("label_model").get(name))]
+    publish("quality.md", "label model", header, rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("left_out", nargs="*", help="the domains to leave out; by default, each")
+    parser.add_argument("--data", type=Path, required=True)
+    arguments = parser.parse_args()
+    main(arguments.data, arguments.left_out)

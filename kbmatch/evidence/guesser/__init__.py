@@ -1,0 +1,1 @@
+"""The guesser: what pretrained models make of names and phrases that no list has."""

@@ -1,0 +1,190 @@
+"""The one decoder: from distributions to spans that do not overlap.
+
+Gold sentences bind it, then the user's lists, patterns, blocks and decisions, then a teacher's
+sentences. The label model's likeliest candidates take the tokens that are left.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from corpora import OUTSIDE, Sentence, Span, Undecided
+from gazetteers import TypeSet
+from gazetteers.store import name_key
+from kbmatch.evidence.names.reasons import Reason
+from kbmatch.evidence.source import Evidence, Form, Parsed, Trust
+from kbmatch.maths import Floats
+from kbmatch.model.block import Block, Candidate
+from kbmatch.model.document import DOCUMENT, SAME_NAME
+
+LIKELY = 0.25
+"""A label raises the expected F1 if its chance is over half that F1, which is often near 0.5."""
+POSSIBLE = 0.1
+_CLEAR_LEAD = 1.1
+_RUNNER_UP = 0.2
+
+
+class Outcome(StrEnum):
+    LABELLED = "labelled"
+    UNDECIDED = "undecided"
+    REJECTED = "rejected"
+    SUSPECT = "suspect"
+
+
+class Decision(Struct, frozen=True, gc=False):
+    """`types` are the label, or those that an undecided span may have. `row` is the candidate's."""
+
+    start: int
+    end: int
+    outcome: Outcome
+    types: tuple[str, ...]
+    score: float | None
+    scores: dict[str, float] | None
+    evidence: Evidence
+    row: int
+    qid: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        return self.types[0] if self.outcome is Outcome.LABELLED else None
+
+    @property
+    def why(self) -> str:
+        reason = self.evidence.reason or f"says {self.evidence.source}"
+        return f"{reason} {self.evidence.clue!r}" if self.evidence.clue else str(reason)
+
+
+class Decoded(NamedTuple):
+    sentence: Sentence
+    pos: str
+    decisions: list[Decision]
+
+    def labelled(self, language: str, exhaustive: bool | None) -> Sentence:
+        spans: dict[Outcome, list[Span]] = {Outcome.LABELLED: [], Outcome.SUSPECT: []}
+        undecided = []
+        for d in self.decisions:
+            if d.outcome is Outcome.UNDECIDED:
+                undecided.append(Undecided(d.start, d.end, d.why, d.types, d.score, d.scores))
+            elif d.outcome is not Outcome.REJECTED:
+                fields = d.types[0], d.qid, d.evidence.source, d.score, (), d.scores
+                spans[d.outcome].append(Span(d.start, d.end, *fields))
+        return replace(
+            self.sentence,
+            spans=tuple(spans[Outcome.LABELLED]),
+            undecided=tuple(undecided),
+            suspect=tuple(spans[Outcome.SUSPECT]),
+            language=language,
+            exhaustive=exhaustive,
+        )
+
+
+def decode(block: Block, distributions: Floats) -> Iterator[Decoded]:
+    blocks, table = block.context.types.blocks, distributions[:, :-1].round(2).tolist()
+    for parsed, rows in zip(block.parsed, block.rows_of, strict=True):
+        options = []
+        for row in rows:
+            candidate = block.candidates[row]
+            chances = {name: p for name, p in zip(block.labels, table[row], strict=False) if p}
+            if chances or candidate.form is not Form.PHRASE or candidate.binding:
+                options.append(_decided(candidate, row, chances, blocks.get(candidate.key, ())))
+        yield Decoded(parsed.sentence, parsed.analysis.pos, _without_overlaps(options))
+
+
+def decode_predicted(parsed: Parsed, types: TypeSet, blocks: Mapping[str, set[str]]) -> Decoded:
+    """A tagger's spans, which are on the sentence, take the place of the label model's."""
+    sentence, options = parsed.sentence, []
+    sure = [name for name in parsed.names if name.trust and 1 in name.scores.values()]
+    for span in sentence.spans:
+        scores = {types.own_name(span.label): span.score or 0}
+        sure.append(Evidence(span.start, span.end, "tagger", scores))
+    for found in sorted(sure, key=lambda evidence: evidence.start):
+        blocked = blocks.get(name_key(sentence.text_of(found)), ())
+        if found.trust:
+            options.append(
+                _decided(Candidate(0, *found.extent, [], "", binding=found), 0, {}, blocked)
+            )
+        elif (label := next(iter(found.scores))) not in blocked:
+            start, end, score = *found.extent, found.scores[label]
+            options.append(Decision(start, end, Outcome.LABELLED, (label,), score, None, found, 0))
+    options = [option for option in options if option.outcome is not Outcome.SUSPECT]
+    return Decoded(sentence, parsed.analysis.pos, _without_overlaps(options))
+
+
+def _decided(
+    candidate: Candidate, row: int, chances: dict[str, float], blocked: Collection[str]
+) -> Decision:
+    start, end, bound = candidate.start, candidate.end, candidate.binding
+    if blocked and not (bound and bound.trust is Trust.GOLD):
+        chances = {name: chance for name, chance in chances.items() if name not in blocked}
+        listed = bound.label if bound else None
+        if listed in blocked or not (listed or chances):
+            refusal = Evidence(start, end, "block", {OUTSIDE: 1}, Reason.BLOCKED, Trust.USER)
+            return Decision(start, end, Outcome.REJECTED, (), None, None, refusal, row)
+    if bound and bound.scores.get(OUTSIDE) == 1:
+        refused = tuple(name for name in bound.scores if name != OUTSIDE)
+        outcome = Outcome.SUSPECT if refused else Outcome.REJECTED
+        return Decision(start, end, outcome, refused, None, None, bound, row)
+    if bound and bound.scores.get(bound.label or "") == 1:
+        return Decision(start, end, Outcome.LABELLED, bound.types, 1.0, None, bound, row, bound.qid)
+    if bound and len(bound.types) > 1:  # Evidence may choose among the user's types, and no more.
+        chances = {name: chances.get(name, 0) + 1e-3 for name in bound.types if name not in blocked}
+        chances = {name: round(p / sum(chances.values()), 2) for name, p in chances.items()}
+    return _weighed(candidate, row, chances)
+
+
+def _weighed(candidate: Candidate, row: int, chances: dict[str, float]) -> Decision:
+    start, end, first = candidate.start, candidate.end, candidate.binding or candidate.evidence[0]
+    if not chances:
+        is_open = candidate.form is Form.LOOKED_UP and first.scores.get(OUTSIDE) != 1
+        outcome = Outcome.UNDECIDED if is_open or candidate.binding else Outcome.REJECTED
+        return Decision(start, end, outcome, (), None, None, first, row)
+    ranked = sorted(chances, key=chances.__getitem__, reverse=True)
+    label, total = ranked[0], min(1, round(sum(chances.values()), 2))
+    best, runner_up = chances[label], chances[ranked[1]] if len(ranked) > 1 else 0
+    scores, backer = {**chances, OUTSIDE: round(1 - total, 2)}, _backer(candidate, label)
+    # What the user left open stays so until some other source has a view.
+    is_left_open = candidate.binding is not None and len(candidate.evidence) == 1
+    if best >= LIKELY and best > _CLEAR_LEAD * runner_up and not is_left_open:
+        outcome, qid = Outcome.LABELLED, backer.qid
+        return Decision(start, end, outcome, (label,), best, scores, backer, row, qid)
+    if total < POSSIBLE and not candidate.binding:
+        return Decision(start, end, Outcome.REJECTED, (), total, scores, backer, row)
+    types = tuple(name for name, chance in chances.items() if chance > _RUNNER_UP * best)
+    return Decision(start, end, Outcome.UNDECIDED, types, total, scores, backer, row)
+
+
+def _backer(candidate: Candidate, label: str) -> Evidence:
+    """Credit a label to the first source that gave it alone, or else to the first that gave it."""
+    backers = [evidence for evidence in candidate.evidence if label in evidence.scores]
+    backers = backers or [Evidence(candidate.start, candidate.end, DOCUMENT, {label: 1}, SAME_NAME)]
+    backer = next((one for one in backers if len(one.scores) == 1), backers[0])
+    return replace(backer, trust=candidate.binding.trust) if candidate.binding else backer
+
+
+def _without_overlaps(options: list[Decision]) -> list[Decision]:
+    def rank(option: Decision) -> tuple[int, bool, float]:
+        if trust := option.evidence.trust:
+            return trust, option.outcome is not Outcome.REJECTED, option.end - option.start
+        is_open = option.outcome is Outcome.UNDECIDED
+        return trust, option.outcome is Outcome.LABELLED, (option.score or 0) + is_open
+
+    if all(one.end <= other.start for one, other in pairwise(options)):
+        return options
+    holders: dict[int, Decision] = {}
+    for option in sorted(options, key=rank, reverse=True):
+        tokens = range(option.start, option.end)
+        if all(_may_take_in(option, holders[at]) for at in tokens if at in holders):
+            holders |= dict.fromkeys(tokens, option)
+    return [holder for at, holder in sorted(holders.items()) if at == holder.start]
+
+
+def _may_take_in(option: Decision, holder: Decision) -> bool:
+    """The user blocks one name, and not the longer ones around it."""
+    is_block = holder.outcome is Outcome.REJECTED and holder.evidence.trust is Trust.USER
+    is_longer = option.end - option.start > holder.end - holder.start
+    is_around = is_longer and option.start <= holder.start and holder.end <= option.end
+    return is_block and is_around and option.outcome is not Outcome.REJECTED

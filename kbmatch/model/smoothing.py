@@ -1,0 +1,162 @@
+"""Features from a first verdict on the other candidates. By these the examples grow."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from kbmatch.evidence.source import Form, Trust
+from kbmatch.maths import Floats, Ints, LeaveOneOut, sums_by_group
+from kbmatch.model.block import NOT_KNOWN, Block
+from kbmatch.model.document import DocumentFeatures
+from kbmatch.model.features import Feature, Features
+from kbmatch.model.lists import neighbours
+from values import shape_of
+
+CORPUS, OVERLAP = "corpus", "overlaps"
+_PROPOSED = 0.25
+_LIKELY = 0.2
+_RARE = 0.02
+
+
+class Smoother:
+    def __init__(self, block: Block) -> None:
+        self._block, self._document = block, DocumentFeatures(block)
+        self._rows = np.flatnonzero(~np.isin(block.forms, [Form.LOOKED_UP, Form.VALUE]))
+        self._candidates = [block.candidates[row] for row in self._rows]
+        self._phrases = _numbered((c.form, c.key) for c in self._candidates)
+        offsets = np.cumsum([0, *(len(parsed.sentence.tokens) for parsed in block.parsed)])
+        spans = np.array([(c.place, c.start, c.end) for c in block.candidates], int).reshape(-1, 3)
+        self._starts, self._ends = (offsets[spans[:, 0]] + spans[:, at] for at in (1, 2))
+        self._by_user = [
+            bool(c.binding and c.binding.trust is Trust.USER) for c in block.candidates
+        ]
+
+    def smoothed(self, features: Features, distributions: Floats) -> Features:
+        """No candidate sees the truth about its own sentence, which refitting would reward."""
+        block, certain = self._block, np.eye(distributions.shape[1], dtype=np.float32)
+        is_bound = (block.bound_labels != NOT_KNOWN) & np.array(self._by_user, bool)
+        guessed = np.where(is_bound[:, None], certain[block.bound_labels], distributions)
+        nearby = list(self._document.given(guessed, features.proposed.sum(axis=1).clip(max=1)))
+        proposed = np.zeros_like(features.proposed)
+        for feature in (feature for feature in nearby if feature.values.ndim == 2):
+            proposed[feature.rows] |= feature.values > _PROPOSED
+        more = [*nearby, *self._overlaps(guessed)]
+        if self._candidates:
+            is_trusted = block.trusted_labels != NOT_KNOWN
+            known = np.where(is_trusted[:, None], certain[block.trusted_labels], guessed)
+            more += [*self._alike(known[self._rows, :-1]), *self._in_lists(guessed[:, :-1])]
+        return features.plus(more, proposed)
+
+    def _overlaps(self, distributions: Floats) -> Iterator[Feature]:
+        """Candidates are in order of their starts, so those that overlap one follow it."""
+        starts, ends, rows = self._starts, self._ends, np.arange(len(self._starts))
+        counts = np.searchsorted(starts, ends) - rows - 1
+        left = np.repeat(rows, counts)
+        right = left + 1 + np.arange(len(left)) - np.repeat(np.cumsum(counts) - counts, counts)
+        one, other = np.concatenate([left, right]), np.concatenate([right, left])
+        is_longer = (starts[other] <= starts[one]) & (ends[one] <= ends[other])
+        is_shorter = (starts[one] <= starts[other]) & (ends[other] <= ends[one])
+        same = distributions[other, distributions[:, :-1].argmax(axis=1)[one]]
+        chance = 1 - distributions[other, -1]
+        for name, chosen, values in (
+            ("a longer span of its type", is_longer, same),
+            ("a longer span of another type", is_longer, chance - same),
+            ("a shorter span of its type", is_shorter, same),
+            ("a shorter span of another type", is_shorter, chance - same),
+            ("a crossing span", ~is_longer & ~is_shorter, chance),
+        ):
+            best = np.zeros(len(rows), np.float32)
+            np.maximum.at(best, one[chosen], values[chosen].astype(np.float32))
+            yield Feature(name, OVERLAP, np.flatnonzero(best), best[best > 0])
+
+    def _alike(self, chances: Floats) -> Iterator[Feature]:
+        """Each phrase is judged by the others alone, and each of those counts once."""
+        rows, counted = self._rows, np.column_stack([chances, np.ones(len(chances))])
+        is_named = self._block.forms[rows] == Form.NAME
+        sums: Floats
+        for name, (groups, pairs) in self._groups.items():
+            weighted = counted / np.bincount(pairs)[pairs, None]
+            sums = sums_by_group(groups, weighted) - sums_by_group(pairs, weighted)
+            alike = np.sqrt(sums[:, :-1].clip(0) / (sums[:, -1:] + 1))
+            # Without this, a first pass that labels too much would make the second label more.
+            for group in filter(np.any, (is_named, ~is_named)):
+                alike[group] -= alike[group].mean(axis=0)
+            yield Feature(name, CORPUS, rows, alike)
+        sums = sums_by_group(self._phrases, counted)
+        others, means = sums - counted, sums[:, :-1] / sums[:, -1:]
+        yield Feature("its other mentions", CORPUS, rows, others[:, :-1] / (others[:, -1:] + 1))
+        for members, firsts, inverse, ridge in self._look_alikes:
+            known = means[firsts]
+            usual, predicted = (
+                known.mean(axis=0),
+                ridge.predict(known - known.mean(axis=0))[inverse],
+            )
+            lead = np.log((predicted + usual).clip(0) + _RARE) - np.log(usual + _RARE)
+            shares = (known + _RARE / 100) / (known + _RARE / 100).sum(axis=1, keepdims=True)
+            yield Feature("phrases that look alike", CORPUS, rows[members], lead)
+            yield Feature(
+                "types of phrases that look alike",
+                CORPUS,
+                rows[members],
+                4 * ridge.predict(shares - shares.mean(axis=0))[inverse],
+            )
+            yield Feature(
+                "entities that look alike", CORPUS, rows[members], 4 * predicted.sum(axis=1)
+            )
+
+    def _in_lists(self, chances: Floats) -> Iterator[Feature]:
+        block, sums = self._block, np.zeros_like(chances)
+        is_likely = chances.sum(axis=1) > _LIKELY
+        for parsed, rows in zip(block.parsed, block.rows_of, strict=True):
+            likely = sorted((row for row in rows if is_likely[row]), key=lambda r: chances[r].sum())
+            row_at = {(block.candidates[r].start, block.candidates[r].end): r for r in likely}
+            for one, other in neighbours(parsed.sentence.tokens, row_at, block.context.language):
+                sums[[row_at[one], row_at[other]]] += chances[[row_at[other], row_at[one]]] / 2
+        listed = np.flatnonzero(sums.any(axis=1))
+        yield Feature("neighbours in a list", CORPUS, listed, sums[listed])
+
+    @cached_property
+    def _groups(self) -> dict[str, tuple[Ints, Ints]]:
+        """For each way of being alike, number the groups, and the phrases within them."""
+        views = []
+        for candidate in self._candidates:
+            tokens = ("", *self._block.parsed[candidate.place].sentence.tokens, "")
+            before, *words, after = tokens[candidate.start : candidate.end + 2]
+            views.append(
+                {
+                    "phrases after the same word": shape_of(before, keeps_letters=True),
+                    "phrases before the same word": shape_of(after, keeps_letters=True),
+                    "phrases with the same first word": words[0].lower(),
+                    "phrases with the same last word": words[-1].lower(),
+                    "phrases with the same ending": (words[-1][-3:], len(words) > 1),
+                    "phrases of the same shape": shape_of(" ".join(words)),
+                }
+            )
+        groups = {}
+        for name in views[0]:
+            pairs = zip(self._candidates, views, strict=True)
+            numbers = _numbered((c.form is Form.NAME, view[name]) for c, view in pairs)
+            groups[name] = numbers, _numbered(zip(numbers, self._phrases, strict=True))
+        return groups
+
+    @cached_property
+    def _look_alikes(self) -> list[tuple[Ints, Ints, Ints, LeaveOneOut]]:
+        """Fit names on names, and the rest on the rest."""
+        vectors = [
+            next((e.vector for e in c.evidence if e.vector is not None), None)
+            for c in self._candidates
+        ]
+        sizes = np.array([0 if vector is None else len(vector) for vector in vectors])
+        kinds = sizes * np.where(self._block.forms[self._rows] == Form.NAME, 1, -1)
+        found = []
+        for members in (np.flatnonzero(kinds == kind) for kind in np.unique(kinds) if kind):
+            _, firsts, inverse = np.unique(self._phrases[members], True, True)
+            table = np.array([vectors[at] for at in members[firsts]], np.float32)
+            found.append((members, members[firsts], inverse, LeaveOneOut(table - table.mean(0))))
+        return found
+
+
+def _numbered(keys: Iterable[Hashable]) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)

@@ -1,4 +1,0 @@
-"""Doubts for plain BIO labels, which record none."""
-
-from kbmatch.relabel.names import mark_doubts
-from kbmatch.relabel.phrases import unlabelled_phrases

@@ -1,1 +1,0 @@
-"""Where a label is decided: a name's senses, and then a sentence's spans."""

@@ -1,1 +1,0 @@
-"""Steps that reconsider mentions in the light of more than their sentence."""

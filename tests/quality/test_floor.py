@@ -1,0 +1,44 @@
+"""The real models and the shipped weights still label three unlike texts well."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bondner
+from tests.support.commands import OUTSIDE_ENVIRONMENT
+
+HERE = Path(__file__).parent
+FLOORS = {"films": 0.7, "garden": 0.6, "tickets": 0.8}
+ENTITY = re.compile(r"\[(.*?)\]\((\w+)\)")
+LABELLING = """
+import sys, bondner
+for name in sys.argv[2:]:
+    options = bondner.LabelOptions(types=bondner.TypeSet.load(f"{sys.argv[1]}/{name}.toml"), jobs=1)
+    assert not bondner.label(f"{name}-gold.jsonl", f"{name}.jsonl", options).missing
+"""
+
+
+def record(line):
+    spans = []
+    while found := ENTITY.search(line):
+        spans.append(
+            {"start": found.start(), "end": found.start() + len(found[1]), "label": found[2]}
+        )
+        line = line[: found.start()] + found[1] + line[found.end() :]
+    return json.dumps({"text": line, "spans": spans})
+
+
+@pytest.mark.models
+def test_label_f1_is_above_its_floor(write):
+    for name in FLOORS:
+        lines = (HERE / f"{name}.txt").read_text("utf-8").splitlines()
+        write(f"{name}-gold.jsonl", "\n".join(map(record, lines)))
+    online = OUTSIDE_ENVIRONMENT | {"BONDNER_CACHE_DIR": os.environ["BONDNER_CACHE_DIR"]}
+    subprocess.run([sys.executable, "-c", LABELLING, HERE, *FLOORS], env=online, check=True)
+    scores = {name: bondner.evaluate(f"{name}-gold.jsonl", f"{name}.jsonl").f1 for name in FLOORS}
+    assert all(scores[name] >= floor for name, floor in FLOORS.items()), scores
