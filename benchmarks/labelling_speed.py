@@ -31,7 +31,9 @@ for doc in GazetteerAnnotator("names", tries).pipe(nlp.pipe(open(sys.argv[1], en
 
 
 def label(text: Path, output: str, *options: object) -> Cost:
-    return measured(*BONDNER, "label", text, "-o", text.with_name(output), *options)
+    return measured(
+        *BONDNER, "label", text, "-o", text.with_name(output), "--guesser", "off", *options
+    )
 
 
 def peers(text: Path, words: int, skweak_python: str | None) -> None:

@@ -1,4 +1,4 @@
-"""The real models and the shipped weights still label three unlike texts well."""
+"""The real models and the shipped weights still label three unlike texts, and the demo's."""
 
 import json
 import os
@@ -13,13 +13,16 @@ import bondner
 from tests.support.commands import OUTSIDE_ENVIRONMENT
 
 HERE = Path(__file__).parent
-FLOORS = {"films": 0.7, "garden": 0.6, "tickets": 0.8}
+FLOORS = {"films": 0.78, "garden": 0.75, "tickets": 0.85}
 ENTITY = re.compile(r"\[(.*?)\]\((\w+)\)")
 LABELLING = """
 import sys, bondner
 for name in sys.argv[2:]:
     options = bondner.LabelOptions(types=bondner.TypeSet.load(f"{sys.argv[1]}/{name}.toml"), jobs=1)
     assert not bondner.label(f"{name}-gold.jsonl", f"{name}.jsonl", options).missing
+options = bondner.LabelOptions(types=bondner.TypeSet.load("dish, ingredient, city"), jobs=1)
+demo = bondner.label(f"{sys.argv[1]}/../../examples/kitchen.txt", "demo.jsonl", options)
+assert min(demo.spans.values()) >= 10, demo.spans
 """
 
 

@@ -42,6 +42,7 @@ class Cue:
     """Members that the model itself thinks of: "pasta" and "curry", for a dish."""
     is_guessed: bool = True
     is_lower_case: bool = False
+    is_only_described: bool = False
 
     @property
     def heads(self) -> list[str]:
@@ -78,9 +79,9 @@ def type_cues(context: SourceContext, sample: Iterable[Parsed], models: Models) 
         is_guessed = bool(examples) or name in context.listed or not kind.is_of_values
         description = kind.description or nouns[0]
         members_by_source = examples, tuple(known[name]), tuple(lower[:_TYPICAL])
-        cues.append(
-            Cue(name, nouns, description, *members_by_source, is_guessed, is_guessed and is_lower)
-        )
+        is_only_described = not (kind.has_rules or kind.kinds or members)
+        switches = is_guessed, is_guessed and is_lower, is_only_described
+        cues.append(Cue(name, nouns, description, *members_by_source, *switches))
     return cues
 
 

@@ -15,9 +15,11 @@ def near_nouns(vectors: Floats, cues: Sequence[Cue], models: Models) -> Floats:
     return np.stack([(vectors @ models.embed(cue.nouns).T).max(axis=1) for cue in cues], axis=1)
 
 
-def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, Floats]:
+def likeness(
+    vectors: Floats, weights: Sequence[float], cues: Sequence[Cue], models: Models
+) -> dict[str, Floats]:
     """Each feature has a row for each phrase and a column for each cue."""
-    centre = vectors.mean(axis=0)
+    centre = np.average(vectors, axis=0, weights=weights).astype(np.float32)
     centred = unit(vectors - centre)
 
     def near(texts: Sequence[str], nearest: int) -> Floats:
@@ -36,7 +38,7 @@ def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, 
 
     nouns = near_nouns(vectors, cues, models)
     columns = {
-        "like the examples": [near(cue.examples, 1) for cue in cues],
+        "like the examples": [near(_examples(cue), 1) for cue in cues],
         "like the known members": [
             near(cue.examples or cue.known or cue.typical, 3) for cue in cues
         ],
@@ -49,3 +51,8 @@ def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, 
         "near the members": 10 * np.stack([nearest(cue) for cue in cues], axis=1),
         "restates the type": 10 * (nouns - _SAME_MEANING).clip(min=0),  # "Rare diseases".
     }
+
+
+def _examples(cue: Cue) -> Sequence[str]:
+    """The masked model's own members stand in where a type has nothing else."""
+    return cue.typical if cue.is_only_described and cue.is_lower_case else cue.examples

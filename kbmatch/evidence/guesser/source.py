@@ -27,6 +27,7 @@ GUESSER = "guesser"
 _SHARE_FOR_BORDERS = 0.25
 _SENTENCES_FOR_CUES = 20_000
 _PLENTY = 1_000
+_ENOUGH_PHRASES = 800
 _CONTEXT_WORDS = {Form.NAME: (9, 6), Form.TERM: (6, 4)}
 
 _MENTIONS_ASKED = {Form.NAME: (1, 4, 10), Form.TERM: (1,)}
@@ -78,18 +79,20 @@ class Guesser(EvidenceSource):
         prompts = self._budget - self._borders.study(corpus, self._models, most)
         asked, others = self._commonest(corpus, prompts)
         log.info("Guessing the types of %s phrases.", f"{len(asked) + len(others):,}")
-        # A phrase is judged against the others, and a short text has too few.
-        for text in self._language.background:
-            asked.setdefault(_key(text, not text.islower()), (text, [text]))
+        # A phrase is judged against the others. In a short text, ordinary ones make up the number.
+        background = {_key(text, not text.islower()): text for text in self._language.background}
+        share = max(1, (_ENOUGH_PHRASES - len(asked)) / max(1, len(background)))
+        asked |= {key: (text, [text]) for key, text in background.items() if key not in asked}
+        weights = {key: share if key in background else 1 for key in (*asked, *others)}
         rivals = [] if self._context.types.exhaustive else rival_cues(self._cues, self._models)
         states = cloze.states_of(list(asked.values()), self._models, self._language)
         features = cloze.read(states, self._cues + rivals, self._models, self._language)
         states = unit((states - states.mean(axis=0)) / (states.std(axis=0) + 1e-6))
-        self._blanks = self._readings(list(asked), features, states)
+        self._blanks = self._readings({key: weights[key] for key in asked}, features, states)
         texts = {key: text for key, (text, _) in asked.items()} | others
         vectors = self._models.embed(list(texts.values()))
-        features = meaning.likeness(vectors, self._cues, self._models)
-        self._meanings = self._readings(list(texts), features, vectors)
+        features = meaning.likeness(vectors, list(weights.values()), self._cues, self._models)
+        self._meanings = self._readings(weights, features, vectors)
 
     def find_in(self, parsed: Parsed) -> Iterator[Evidence]:
         for start, end, form, whole, features in self._spans(parsed) if self._cues else ():
@@ -118,17 +121,19 @@ class Guesser(EvidenceSource):
         )
 
     def _readings(
-        self, keys: list[_Key], features: dict[str, Floats], vectors: Floats
+        self, keys: dict[_Key, float], features: dict[str, Floats], vectors: Floats
     ) -> dict[_Key, _Reading]:
         """Some types are likelier whatever the phrase, so only its lead over the others counts.
 
-        Names and phrases in lower case are compared apart. Rivals have the columns after the types.
+        Names and phrases in lower case are compared apart. `keys` has their weights in that.
+        Rivals have the columns after the types.
         """
         count, columns = len(self._cues), {}
         is_named = np.array([named for named, _ in keys])
+        weights = np.array(list(keys.values()))
         for name, values in features.items():
             for group in filter(np.any, (is_named, ~is_named)):
-                values[group] -= values[group].mean(axis=0)
+                values[group] -= np.average(values[group], axis=0, weights=weights[group])
             columns[name] = values[:, :count]
             if values.shape[1] > count:
                 columns[f"{name}, for a rival"] = values[:, count:].max(axis=1)
