@@ -47,7 +47,17 @@ def large(folder: Path, names: int) -> None:
             sys.executable, "-c", OPEN, built, synthetic.name(0)
         ),
         "Label 100,000 words, `--jobs 1`": measured(
-            *BONDNER, "label", text, "--kb", built, "--jobs", 1, "-o", folder / "labels.jsonl"
+            *BONDNER,
+            "label",
+            text,
+            "--kb",
+            built,
+            "--guesser",
+            "off",
+            "--jobs",
+            1,
+            "-o",
+            folder / "labels.jsonl",
         ),
     }
     rows = [[task, f"{c.seconds:.2f} s", f"{c.megabytes:.0f} MB"] for task, c in costs.items()]

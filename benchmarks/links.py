@@ -40,7 +40,9 @@ if __name__ == "__main__":
     if chosen.model:
         bondner.predict(chosen.model, dev, WORK / "links.jsonl", linking=options)
     else:
-        bondner.label(dev, WORK / "links.jsonl", options)
+        bondner.label(
+            dev, WORK / "links.jsonl", options, guesser=bondner.GuesserOptions("off"), force=True
+        )
     figures, errors = score(WORK / "links.jsonl", chosen.data, "dev")
     print(*errors.most_common(chosen.errors), sep="\n")
     unlinked = sum(count for (*_, right), count in errors.items() if right == "none")

@@ -15,6 +15,7 @@ from tests.support import facts
 from tests.support.servers import SparqlServer
 
 SONG, CHEMICAL = 7366, 113145171
+OFF = bondner.GuesserOptions("off")
 
 
 def triples(data: Path, *names: str) -> bytes:
@@ -43,7 +44,7 @@ def through(
     with TemporaryDirectory() as scratch:
         wikidata = WikidataOptions(server.url, "benchmark on loopback", Path(scratch, "c.db"))
         options = LabelOptions(sources=["wikidata"], types=TypeSet.load(types), wikidata=wikidata)
-        summary = bondner.label(corpus, labels := Path(scratch, "l.jsonl"), options)
+        summary = bondner.label(corpus, labels := Path(scratch, "l.jsonl"), options, guesser=OFF)
         return summary, bondner.evaluate(corpus, labels)
 
 
@@ -51,7 +52,7 @@ def from_file(corpus: Path, task: str, data: Path) -> bondner.Scores:
     options = TASKS[task].options(data)
     with TemporaryDirectory() as scratch:
         alone = LabelOptions(sources=options.sources[:1], types=options.types)
-        bondner.label(corpus, labels := Path(scratch, "l.jsonl"), alone)
+        bondner.label(corpus, labels := Path(scratch, "l.jsonl"), alone, guesser=OFF)
         return bondner.evaluate(corpus, labels)
 
 
