@@ -43,7 +43,9 @@ def through(
     server.queries.clear()
     with TemporaryDirectory() as scratch:
         wikidata = WikidataOptions(server.url, "benchmark on loopback", Path(scratch, "c.db"))
-        options = LabelOptions(sources=["wikidata"], types=TypeSet.load(types), wikidata=wikidata)
+        options = LabelOptions(
+            sources=["wikidata"], builtin=False, types=TypeSet.load(types), wikidata=wikidata
+        )
         summary = bondner.label(corpus, labels := Path(scratch, "l.jsonl"), options, guesser=OFF)
         return summary, bondner.evaluate(corpus, labels)
 
@@ -51,7 +53,7 @@ def through(
 def from_file(corpus: Path, task: str, data: Path) -> bondner.Scores:
     options = TASKS[task].options(data)
     with TemporaryDirectory() as scratch:
-        alone = LabelOptions(sources=options.sources[:1], types=options.types)
+        alone = LabelOptions(sources=options.sources[:1], builtin=False, types=options.types)
         bondner.label(corpus, labels := Path(scratch, "l.jsonl"), alone, guesser=OFF)
         return bondner.evaluate(corpus, labels)
 
