@@ -40,6 +40,8 @@ def _files_that_the_docs_assume(write, encoder, model, oracles, monkeypatch):
 
 def run_page(page, bondner):
     for block in blocks(page, "sh"):
+        # The tiny models know no ingredient. tests/quality labels that text with the real ones.
+        block = block.replace("run examples/kitchen", "run --allow-empty-types examples/kitchen")
         lines = block.splitlines(keepends=True)
         usable = (line for line in lines if not line.startswith("make") and not _is_elsewhere(line))
         run_shell_block("".join(usable), bondner)
