@@ -81,6 +81,11 @@ def _decode(
         ]
         if encoding is None:
             raise input_error(name, None, "this is a binary file, not text")
+        if (
+            codecs.lookup(encoding).name == "cp1252"
+            and not sample.decode(errors="ignore").isascii()
+        ):
+            encoding = "utf-8"  # With a damaged byte, whose line the error will name.
         if codecs.lookup(encoding).name in _CODE_PAGES:
             warn(f"the file is not UTF-8; reading it as {encoding}")
     try:
