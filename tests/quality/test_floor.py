@@ -1,7 +1,6 @@
 """The real models and the shipped weights still label three unlike texts, and the demo's."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -41,7 +40,8 @@ def test_label_f1_is_above_its_floor(write):
     for name in FLOORS:
         lines = (HERE / f"{name}.txt").read_text("utf-8").splitlines()
         write(f"{name}-gold.jsonl", "\n".join(map(record, lines)))
-    online = OUTSIDE_ENVIRONMENT | {"BONDNER_CACHE_DIR": os.environ["BONDNER_CACHE_DIR"]}
-    subprocess.run([sys.executable, "-c", LABELLING, HERE, *FLOORS], env=online, check=True)
+    # The user's own caches make a second run quick.
+    command = [sys.executable, "-c", LABELLING, HERE, *FLOORS]
+    subprocess.run(command, env=OUTSIDE_ENVIRONMENT, check=True)
     scores = {name: bondner.evaluate(f"{name}-gold.jsonl", f"{name}.jsonl").f1 for name in FLOORS}
     assert all(scores[name] >= floor for name, floor in FLOORS.items()), scores
