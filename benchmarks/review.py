@@ -10,8 +10,8 @@ from benchmarks.common import WORK, percentages, publish, record, results
 from benchmarks.tasks import TASKS
 from bondner import GuesserOptions, Sentence
 from gazetteers.store import BLOCK, tidy
+from pipelines.names import key_of, mentions_in, ranked_names
 from pipelines.reviewing.decisions import Decision, Decisions
-from pipelines.reviewing.names import key_of, mentions_in, ranked_names
 
 NAMES = 200
 PARTS = {"ai": ("train.gold", "dev"), "music": ("train.gold", "dev"), "conll03": ("dev",)}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -68,6 +68,7 @@ class Sentence(Struct, frozen=True):
     before, and `lines` are the file's lines that held the sentence. The labeller adds the
     `language`, and whether its types are `exhaustive`: nearly every name is of one of them.
     To a corpus's first sentence it adds the `type_set`, as JSON, which training puts in the model.
+    `teacher` marks a sentence that a chat model labelled.
     """
 
     text: str
@@ -84,6 +85,7 @@ class Sentence(Struct, frozen=True):
     exhaustive: bool | None = None
     serial: int = 0
     type_set: dict[str, Any] | None = None
+    teacher: Literal["taught", "held out"] | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":
@@ -94,6 +96,11 @@ class Sentence(Struct, frozen=True):
             starts.append(position)
             position += len(token) + 1
         return cls(" ".join(tokens), tuple(tokens), tuple(starts), tuple(spans))
+
+    @property
+    def line(self) -> str:
+        """The text on one line, singly spaced."""
+        return self.words(0, len(self.tokens))
 
     def characters(self, span: Stretch) -> tuple[int, int]:
         """Give the start and end of a span as offsets into `text`."""

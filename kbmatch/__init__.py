@@ -1,6 +1,6 @@
 """Distant labelling: candidates, the evidence about them, and the label model that weighs it."""
 
-from kbmatch.evidence import CachedSource, Evidence, EvidenceSource, Found, Trust
+from kbmatch.evidence import TEACHER, CachedSource, Evidence, EvidenceSource, Found, Trust
 from kbmatch.evidence.gold import GOLD
 from kbmatch.evidence.guesser.source import GUESSER
 from kbmatch.evidence.names.reasons import RULE

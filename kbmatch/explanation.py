@@ -67,9 +67,8 @@ def explanations(
 
 
 def _is_of_note(decision: Decision) -> bool:
-    """A gold sentence or a teacher's rejects every word that is in no entity."""
-    is_trusted = decision.evidence.trust in (Trust.TEACHER, Trust.GOLD)
-    return decision.label is not None or not is_trusted
+    """A gold sentence rejects every word that is in no entity."""
+    return decision.label is not None or decision.evidence.trust is not Trust.GOLD
 
 
 def _entries(decider: Decider, name: str) -> list[Entry]:

@@ -19,7 +19,7 @@ from gazetteers import Knowledge, TypeSet
 from gazetteers.sources import SourceSpec, read_term_lines
 from kbmatch.candidates import questions
 from kbmatch.candidates.names import Finder
-from kbmatch.evidence import EvidenceSource, SourceContext
+from kbmatch.evidence import EvidenceSource, SourceContext, Teacher
 from kbmatch.evidence.gold import GoldSource
 from kbmatch.evidence.kinds import KindSource
 from kbmatch.evidence.names.matcher import MatchingPass
@@ -85,6 +85,7 @@ class Labeller:
             listed = knowledge.listed_types | {*map(types.own_name, labels)}
             self._context = SourceContext(types, listed, self._language, self.summary.missing)
             self._models = models(self._context, opened) if models else ()
+            self.teacher = next((one for one in self._models if isinstance(one, Teacher)), None)
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -107,8 +108,8 @@ class Labeller:
             sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
             stand_ins = StandIns(self._knowledge, sample) if self._models else None
             self._give_hints(sample)
-            model, blocks = replace(self._weights), self._blocks(spool, plan, engine)
-            corpus = (one for b in blocks for one in decode(b, model.judge(b).distributions))
+            blocks = self._blocks(spool, plan, engine)
+            corpus = (one for b, model in blocks for one in decode(b, model.judge(b).distributions))
             with progress("Labelling", "words", spool.words) as advance:
                 for decoded in self._linked(islice(corpus, len(self._gold), None)):
                     sentence = decoded.labelled(self._language.code, self.types.exhaustive)
@@ -122,14 +123,15 @@ class Labeller:
         """Give what the sources say of a corpus, for fitting a label model."""
         engine = Processes(self._options.jobs)
         with Spool() as spool:
-            yield from self._blocks(spool, self._prepare(passages, spool, engine), engine)
+            plan = self._prepare(passages, spool, engine)
+            yield from (block for block, _ in self._blocks(spool, plan, engine))
 
     def explain(self, text: str) -> list[Explanation]:
         """Say for each candidate in a text what the sources know, and what was decided."""
-        found, model, skipped = [], replace(self._weights), len(self._gold)
+        found, skipped = [], len(self._gold)
         with Spool() as spool:
             plan = self._prepare([Document(text)], spool, Processes(1))
-            for block in self._blocks(spool, plan, Processes(1)):
+            for block, model in self._blocks(spool, plan, Processes(1)):
                 verdicts = model.judge(block)
                 decoded = islice(decode(block, verdicts.distributions), skipped, None)
                 found += explanations(decoded, verdicts, plan().decider)
@@ -153,7 +155,10 @@ class Labeller:
                 "No Q-ids for %s: pass the --types that define them.", ", ".join(sorted(unknown))
             )
 
-    def _blocks(self, spool: Spool, plan: MatchingPass, engine: Engine) -> Iterator[Block]:
+    def _blocks(
+        self, spool: Spool, plan: MatchingPass, engine: Engine
+    ) -> Iterator[tuple[Block, LabelModel]]:
+        """Give each block with the model for it, which trusted sentences have refitted."""
         sources: list[EvidenceSource] = [self._truth] if self._has_truth else []
         sources += [Recogniser(self.types, self._language)] if spool.has_names else []
         sources += [
@@ -170,10 +175,29 @@ class Labeller:
                 corpus = kept
                 for source in sources:
                     source.study(corpus)
-            gold = len(self._gold)
+            gold, model = len(self._gold), None
+            if self.teacher:
+                model = self._taught(self.teacher, corpus, sources)
             for sentences in in_blocks(corpus, gold):
-                yield Block(sentences, sources, self._context, gold)
-                gold = 0
+                block, gold = Block(sentences, sources, self._context, gold), 0
+                model = model or self._weights.refitted(block)
+                yield block, model
+
+    def _taught(
+        self, teacher: Teacher, corpus: Iterable[Parsed], sources: list[EvidenceSource]
+    ) -> LabelModel:
+        """Let the teacher ask, and refit the model on the gold and the teacher's pool."""
+        gold = len(self._gold)
+        distinct = {p.sentence.line: p for p in corpus if p.sentence.line in teacher.pool}
+        pool = [*islice(corpus, gold), *distinct.values()]
+
+        def draft() -> list[Sentence]:
+            block = Block(pool, sources, self._context, gold)
+            decoded = decode(block, self._weights.refitted(block).judge(block).distributions)
+            return [one.labelled(self._language.code, None) for one in decoded]
+
+        teacher.teach(draft)
+        return self._weights.refitted(Block(pool, sources, self._context, gold))
 
     def _linked(self, corpus: Iterable[Decoded]) -> Iterable[Decoded]:
         layers = [layer for layer in self._knowledge.layers if layer.has_items]

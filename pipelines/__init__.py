@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from corpora.runtime import lazy_names
 
 if TYPE_CHECKING:
+    from pipelines.asking import ask
     from pipelines.checkup import doctor
     from pipelines.distilling import distil
     from pipelines.drafting import draft_types
@@ -27,6 +28,7 @@ __all__ = [
     "LinkingTagger",
     "Output",
     "Suggestion",
+    "ask",
     "convert",
     "distil",
     "doctor",
@@ -51,6 +53,7 @@ __getattr__ = lazy_names(
     LinkingTagger="linking",
     Output="files",
     Suggestion="suggestions",
+    ask="asking",
     convert="files",
     distil="distilling",
     doctor="checkup",

@@ -80,4 +80,4 @@ class Gold(NamedTuple):
 def _vouched_for(sentence: Sentence) -> Sentence:
     """Whatever a labeller once doubted here, the user has now settled."""
     spans = tuple(Span(span.start, span.end, span.label, span.qid) for span in sentence.spans)
-    return replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
+    return replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None, teacher=None)

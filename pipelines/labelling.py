@@ -33,7 +33,7 @@ def label(
     """
     options, corpus = options or LabelOptions(), path_list(corpus)
     files, gold = corpus_files(corpus), corpus_files(gold or [])
-    inputs = [*corpus, *files, *gold, *knowledge_files(options)]
+    inputs = [*corpus, *files, *gold, *knowledge_files(options, guesser)]
     with as_output(output).claimed("label", inputs, force) as staged:
         records, trusted = open_corpus(files, reading), Gold.read(gold, for_labels(reading))
         return label_corpus(
@@ -77,7 +77,7 @@ def sources_of(options: LabelOptions, default: Sequence[str] = ()) -> list[Sourc
     return [*lists, *map(SourceSpec.parse, options.sources or default), *undecided]
 
 
-def knowledge_files(options: LabelOptions) -> list[StrPath]:
+def knowledge_files(options: LabelOptions, guesser: GuesserOptions | None = None) -> list[StrPath]:
     type_file = (options.types and options.types.path) or ""
     return [
         options.wikidata.cache_path,
@@ -85,6 +85,7 @@ def knowledge_files(options: LabelOptions) -> list[StrPath]:
         options.language_file or "",
         options.label_model or "",
         *(s.location for s in sources_of(options)),
+        *(guesser.answers if guesser else ()),
     ]
 
 

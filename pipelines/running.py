@@ -110,7 +110,8 @@ class _Run:
 
     @property
     def inputs(self) -> list[StrPath]:
-        return [*self.corpus, *self.files, *self.dev, *self.gold, *knowledge_files(self.options)]
+        sources = knowledge_files(self.options, self.guesser)
+        return [*self.corpus, *self.files, *self.dev, *self.gold, *sources]
 
     def read_stamps(self) -> Stamps:
         for path in (self.labels, self.state):

@@ -87,8 +87,10 @@ def labelling_fingerprint(
         len(options.undecided),
         *(source.identity for source in options.extra_sources),
         reading or ReadOptions(),
-        guesser,
-        fingerprint([*gold, *filter(None, [options.language_file, options.label_model])]),
+        dataclasses.replace(guesser, answers=()),
+        fingerprint(
+            [*gold, *guesser.answers, *filter(None, [options.language_file, options.label_model])]
+        ),
         [
             _folder_fingerprint(name)
             for name in (guesser.guesser, guesser.model, options.spacy_model)

@@ -20,8 +20,8 @@ from kbmatch import DOCUMENT, GUESSER, RECOGNISER, RULE, LabelOptions
 from pipelines.files import labels_in, open_corpus, passages_of
 from pipelines.guessing import GuesserOptions, open_labeller
 from pipelines.labelling import knowledge_files
+from pipelines.names import ranked_names
 from pipelines.reviewing.decisions import Decisions
-from pipelines.reviewing.names import ranked_names
 
 _CONFIDENT = 0.8
 _CONSISTENT = 0.8
@@ -70,7 +70,7 @@ def suggest(
     A table of terms that is there already keeps its rows, and gains those that it lacks.
     """
     options, files = options or LabelOptions(), corpus_files(corpus := path_list(corpus))
-    with _table(output, [*corpus, *files], knowledge_files(options), force) as write:
+    with _table(output, [*corpus, *files], knowledge_files(options, guesser), force) as write:
         passages = passages_of(open_corpus(files, reading))
         tagger = ner.Tagger.load(model, device)
         if options.types is None and tagger.type_set:

@@ -1,3 +1,4 @@
+import json
 import logging
 import os
 import signal
@@ -10,10 +11,12 @@ from hypothesis import HealthCheck, settings
 from corpora import Document
 from gazetteers import WikidataOptions
 from kbmatch import Labeller, LabelOptions
-from tests.support import commands, facts, toy  # noqa: F401 (commands notes the environment)
+from tests.support import facts, toy
 from tests.support.oracles import save_embedder, save_masked_model
 from tests.support.servers import SparqlServer
 
+# For the tests of real models. A worker of pytest-xdist inherits this, and the changes below.
+os.environ.setdefault("USERS_ENVIRONMENT", json.dumps(dict(os.environ)))
 # Set before torch is imported: only runs with as many threads give the same weights.
 os.environ |= {"OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
 # Models that this machine happens to have must not change a result.

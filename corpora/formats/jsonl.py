@@ -43,7 +43,8 @@ def write(sentences: Iterable[Sentence], out: TextIO) -> None:
             "undecided": [in_characters(sentence, span) for span in sentence.undecided],
             "suspect": [in_characters(sentence, span) for span in sentence.suspect],
         }
-        known = {key: getattr(sentence, key) for key in ("language", "exhaustive", "type_set")}
+        optional = ("language", "exhaustive", "type_set", "teacher")
+        known = {key: getattr(sentence, key) for key in optional}
         record |= {key: value for key, value in known.items() if value is not None}
         out.write(json_line(record))
 

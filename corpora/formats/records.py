@@ -43,6 +43,7 @@ class _Labels(Struct):
     suspect: list[Span] = []
     language: Any = None
     exhaustive: Any = None
+    teacher: Any = None
     type_set: dict[str, Any] | None = None
 
 
@@ -163,7 +164,8 @@ def _labelled(given: Sentence | None, text: str, lower: Fields, source: Source) 
     exhaustive = labels.exhaustive if isinstance(labels.exhaustive, bool) else None
     suspect = standoff.in_tokens(sentence, labels.suspect)
     sentence = replace(sentence, suspect=suspect, type_set=labels.type_set)
-    return replace(sentence, language=language, exhaustive=exhaustive)
+    teacher = labels.teacher if labels.teacher in ("taught", "held out") else None
+    return replace(sentence, language=language, exhaustive=exhaustive, teacher=teacher)
 
 
 def _tagged(sentence: Sentence, tags: object, source: Source) -> Sentence:

@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -38,6 +38,13 @@ class AnswerCache:
             rows = ((q, self._db.execute(sql, [_key(model, q)]).fetchone()) for q in questions)
             return {question: row[0] for question, row in rows if row}
 
+    def store(self, model: str, answers: Mapping[Question, bytes]) -> None:
+        with self._guarded(), self._db:
+            self._db.executemany(
+                f"INSERT OR REPLACE INTO answers{FORMAT_VERSION} VALUES (?, ?)",
+                [(_key(model, question), answer) for question, answer in answers.items()],
+            )
+
     def ask(
         self,
         model: str,
@@ -52,11 +59,7 @@ class AnswerCache:
             for batch in batched(new, batch_size):
                 pairs = zip(batch, answer(batch), strict=True)
                 given = {question: reply for question, reply in pairs if reply is not None}
-                with self._guarded(), self._db:
-                    self._db.executemany(
-                        f"INSERT OR REPLACE INTO answers{FORMAT_VERSION} VALUES (?, ?)",
-                        [(_key(model, question), reply) for question, reply in given.items()],
-                    )
+                self.store(model, given)
                 found |= given
                 advance(len(batch))
         return found

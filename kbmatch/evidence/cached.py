@@ -16,12 +16,16 @@ from kbmatch.evidence.source import Evidence, EvidenceSource, Parsed
 
 
 class Found(Struct, frozen=True, array_like=True, omit_defaults=True):
-    """An entity in an answer. Without its `start` character, it is wherever its text is."""
+    """An entity in an answer. Without its `start` character, it is wherever its text is.
+
+    A teacher may say which `occurrence` of the text it means, from 1.
+    """
 
     text: str
     label: str
     score: float = 1.0
     start: int | None = None
+    occurrence: int = 0
 
 
 class CachedSource(EvidenceSource):
@@ -41,37 +45,31 @@ class CachedSource(EvidenceSource):
         """Give each text's entities, or None where there is no answer to keep."""
         raise NotImplementedError
 
-    def answers(self, cache: AnswerCache, texts: list[str]) -> dict[str, bytes]:
+    def study(self, corpus: Iterable[Parsed]) -> None:
         def ask(batch: list[str]) -> list[bytes | None]:
             return [None if one is None else msgspec.json.encode(one) for one in self.ask(batch)]
 
-        return cache.ask(self.identity, texts, ask, self.batch_size)
-
-    def study(self, corpus: Iterable[Parsed]) -> None:
         chosen = _covering(corpus, self.budget)
         with closing(AnswerCache()) as cache:
-            stored = self.answers(cache, list(chosen))
+            stored = cache.ask(self.identity, list(chosen), ask, self.batch_size)
         decoder = msgspec.json.Decoder(list[Found])
         self._answers = {text: decoder.decode(answer) for text, answer in stored.items()}
         answered = (chosen[text] for text in self._answers)
         self._names = SeenNames([replace(s, spans=(*self.spans(s),)) for s in answered], self.name)
 
     def find_in(self, parsed: Parsed) -> Iterable[Evidence]:
-        if not self.has_read(parsed.sentence):
+        if parsed.sentence.line not in self._answers:
             return self._names.find_in(parsed)
         scores = defaultdict[tuple[int, int], dict[str, float]](dict)
         for span in self.spans(parsed.sentence):
             scores[span.start, span.end][span.label] = span.score or 0
         return [Evidence(*extent, self.name, given) for extent, given in scores.items()]
 
-    def has_read(self, sentence: Sentence) -> bool:
-        return _text(sentence) in self._answers
-
     def spans(self, sentence: Sentence) -> Iterator[Span]:
         """An answer counts only where its text is whole tokens of the sentence."""
-        text = _text(sentence)
+        text = sentence.line
         for found in self._answers[text]:
-            places = list(_places(sentence.tokens, found.text))
+            places = list(places_of(sentence.tokens, found.text))
             if found.start is not None:
                 before = pieces(text[: found.start])
                 places = [at for at in places if pieces(sentence.words(0, at[0])) == before]
@@ -89,15 +87,11 @@ def _covering(corpus: Iterable[Parsed], budget: int) -> dict[str, Sentence]:
         for sentence in sentences:
             if len(chosen) == budget:
                 break
-            chosen.setdefault(_text(sentence), sentence)
+            chosen.setdefault(sentence.line, sentence)
     return chosen
 
 
-def _text(sentence: Sentence) -> str:
-    return sentence.words(0, len(sentence.tokens))
-
-
-def _places(tokens: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
+def places_of(tokens: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
     wanted, given = pieces(text), [pieces(token) for token in tokens]
     for start in range(len(tokens) if wanted else 0):
         seen, end = list(given[start]), start + 1

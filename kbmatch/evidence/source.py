@@ -13,9 +13,12 @@ from kbmatch.maths import Floats
 from kbmatch.text.language import Language
 from kbmatch.text.tagging import Analysis
 
+HELD_OUT = "held out"
+"""The reason of a teacher's evidence from which nothing may be learnt."""
+
 
 class Trust(IntEnum):
-    """The label model weighs distant evidence. The rest binds the decoder, the highest first."""
+    """The label model weighs distant evidence and a teacher's. The rest binds the decoder."""
 
     DISTANT = 0
     TEACHER = 1

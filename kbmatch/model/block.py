@@ -4,13 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
 from corpora import OUTSIDE, BondnerError, Sentence
 from gazetteers.store import name_key
-from kbmatch.evidence.source import Evidence, EvidenceSource, Form, Parsed, SourceContext, Trust
+from kbmatch.evidence.source import (
+    HELD_OUT,
+    Evidence,
+    EvidenceSource,
+    Form,
+    Parsed,
+    SourceContext,
+    Trust,
+)
 from kbmatch.maths import Ints
 
 BLOCK_WORDS = 50_000
@@ -27,7 +36,7 @@ class Candidate(Struct, gc=False):
     key: str
     form: Form = Form.LOOKED_UP
     binding: Evidence | None = None
-    """The most trusted evidence, if that is more than distant."""
+    """The most trusted evidence, if that is the user's or gold."""
 
 
 class Block:
@@ -46,8 +55,15 @@ class Block:
         self.columns = {label: column for column, label in enumerate(self.labels)}
         self.candidates: list[Candidate] = []
         self.rows_of: list[range] = []
+        self.taught: dict[int, Literal["taught", "held out"]] = {}
         for place, one in enumerate(parsed):
-            found = chain(one.names, *(map(self._checker(one), s.find_in(one)) for s in sources))
+            found = [
+                *one.names,
+                *map(self._checker(one), chain(*(s.find_in(one) for s in sources))),
+            ]
+            surest = max(found, key=lambda e: e.trust * (e.trust is not Trust.USER), default=None)
+            if surest and surest.trust is Trust.TEACHER:
+                self.taught[place] = "held out" if surest.reason == HELD_OUT else "taught"
             first = len(self.candidates)
             self.candidates += _grouped(place, one.sentence, found)
             self.rows_of.append(range(first, len(self.candidates)))
@@ -61,15 +77,23 @@ class Block:
         return np.array([self.columns.get(name, NOT_KNOWN) for name in sure], int)
 
     @cached_property
-    def trusted_labels(self) -> Ints:
-        """Give the right column for each candidate in a gold sentence or a teacher's."""
+    def taught_labels(self) -> Ints:
+        """Give the teacher's column for each candidate in its sentences."""
         labels = np.full(len(self.candidates), NOT_KNOWN)
-        taught = {
-            c.place for c in self.candidates if c.binding and c.binding.trust is Trust.TEACHER
-        }
-        for place in taught.union(range(self._gold_sentences)):
+        for row in chain.from_iterable(self.rows_of[place] for place in self.taught):
+            said = (e.label for e in self.candidates[row].evidence if e.trust is Trust.TEACHER)
+            labels[row] = self.columns[next(said, None) or OUTSIDE]
+        return labels
+
+    @cached_property
+    def trusted_labels(self) -> Ints:
+        """Give the column to learn for each candidate in a gold sentence or a teacher's."""
+        labels = np.full(len(self.candidates), NOT_KNOWN)
+        for place in range(self._gold_sentences):
             bound = self.bound_labels[rows := self.rows_of[place]]
             labels[rows] = np.where(bound == NOT_KNOWN, self.columns[OUTSIDE], bound)
+        for rows in (self.rows_of[place] for place, how in self.taught.items() if how == "taught"):
+            labels[rows] = self.taught_labels[rows]
         return labels
 
     def _checker(self, parsed: Parsed) -> Callable[[Evidence], Evidence]:
@@ -112,6 +136,6 @@ def _grouped(place: int, sentence: Sentence, found: Iterable[Evidence]) -> Itera
         for evidence in group:
             if evidence.form > candidate.form:
                 candidate.form = evidence.form
-            if evidence.trust > (candidate.binding.trust if candidate.binding else Trust.DISTANT):
+            if evidence.trust > (candidate.binding.trust if candidate.binding else Trust.TEACHER):
                 candidate.binding = evidence
         yield candidate

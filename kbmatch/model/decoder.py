@@ -1,7 +1,7 @@
 """The one decoder: from distributions to spans that do not overlap.
 
-Gold sentences bind it, then the user's lists, patterns, blocks and decisions, then a teacher's
-sentences. The label model's likeliest candidates take the tokens that are left.
+Gold sentences bind it, then the user's lists, patterns, blocks and decisions. The label model's
+likeliest candidates take the tokens that are left.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -23,6 +23,7 @@ from kbmatch.model.document import DOCUMENT, SAME_NAME
 
 LIKELY = 0.25
 """A label raises the expected F1 if its chance is over half that F1, which is often near 0.5."""
+_LIKELY_IF_TAUGHT = 0.5
 POSSIBLE = 0.1
 _CLEAR_LEAD = 1.1
 _RUNNER_UP = 0.2
@@ -84,59 +85,76 @@ class Decoded(NamedTuple):
 
 def decode(block: Block, distributions: Floats) -> Iterator[Decoded]:
     blocks, table = block.context.types.blocks, distributions[:, :-1].round(2).tolist()
-    for parsed, rows in zip(block.parsed, block.rows_of, strict=True):
-        options = []
+    for place, (parsed, rows) in enumerate(zip(block.parsed, block.rows_of, strict=True)):
+        options, taught = [], block.taught.get(place)
         for row in rows:
             candidate = block.candidates[row]
             chances = {name: p for name, p in zip(block.labels, table[row], strict=False) if p}
-            if chances or candidate.form is not Form.PHRASE or candidate.binding:
-                options.append(_decided(candidate, row, chances, blocks.get(candidate.key, ())))
-        yield Decoded(parsed.sentence, parsed.analysis.pos, _without_overlaps(options))
+            # A teacher leaves nothing open, and most phrases are not worth a word.
+            if chances or candidate.binding or not (taught or candidate.form is Form.PHRASE):
+                likely = _LIKELY_IF_TAUGHT if taught else LIKELY
+                blocked = blocks.get(candidate.key, ())
+                options.append(_decided(candidate, row, chances, blocked, likely))
+        sentence = replace(parsed.sentence, teacher=taught) if taught else parsed.sentence
+        yield Decoded(sentence, parsed.analysis.pos, _without_overlaps(options))
 
 
 def decode_predicted(parsed: Parsed, types: TypeSet, blocks: Mapping[str, set[str]]) -> Decoded:
     """A tagger's spans, which are on the sentence, take the place of the label model's."""
     sentence, options = parsed.sentence, []
-    sure = [name for name in parsed.names if name.trust and 1 in name.scores.values()]
+    for name in (name for name in parsed.names if name.trust):
+        options.append(_bound(name, 0, blocks.get(name_key(sentence.text_of(name)), ())))
     for span in sentence.spans:
-        scores = {types.own_name(span.label): span.score or 0}
-        sure.append(Evidence(span.start, span.end, "tagger", scores))
-    for found in sorted(sure, key=lambda evidence: evidence.start):
-        blocked = blocks.get(name_key(sentence.text_of(found)), ())
-        if found.trust:
+        label, score = types.own_name(span.label), span.score or 0
+        if label not in blocks.get(name_key(sentence.text_of(span)), ()):
+            found = Evidence(span.start, span.end, "tagger", {label: score})
             options.append(
-                _decided(Candidate(0, *found.extent, [], "", binding=found), 0, {}, blocked)
+                Decision(*found.extent, Outcome.LABELLED, (label,), score, None, found, 0)
             )
-        elif (label := next(iter(found.scores))) not in blocked:
-            start, end, score = *found.extent, found.scores[label]
-            options.append(Decision(start, end, Outcome.LABELLED, (label,), score, None, found, 0))
-    options = [option for option in options if option.outcome is not Outcome.SUSPECT]
-    return Decoded(sentence, parsed.analysis.pos, _without_overlaps(options))
+    usable = [option for option in options if option and option.outcome is not Outcome.SUSPECT]
+    usable.sort(key=lambda option: option.start)
+    return Decoded(sentence, parsed.analysis.pos, _without_overlaps(usable))
 
 
 def _decided(
-    candidate: Candidate, row: int, chances: dict[str, float], blocked: Collection[str]
+    candidate: Candidate,
+    row: int,
+    chances: dict[str, float],
+    blocked: Collection[str],
+    likely: float,
 ) -> Decision:
-    start, end, bound = candidate.start, candidate.end, candidate.binding
-    if blocked and not (bound and bound.trust is Trust.GOLD):
+    if (binding := candidate.binding) and (decision := _bound(binding, row, blocked)):
+        return decision
+    if blocked:
         chances = {name: chance for name, chance in chances.items() if name not in blocked}
-        listed = bound.label if bound else None
-        if listed in blocked or not (listed or chances):
-            refusal = Evidence(start, end, "block", {OUTSIDE: 1}, Reason.BLOCKED, Trust.USER)
-            return Decision(start, end, Outcome.REJECTED, (), None, None, refusal, row)
-    if bound and bound.scores.get(OUTSIDE) == 1:
-        refused = tuple(name for name in bound.scores if name != OUTSIDE)
-        outcome = Outcome.SUSPECT if refused else Outcome.REJECTED
-        return Decision(start, end, outcome, refused, None, None, bound, row)
-    if bound and bound.scores.get(bound.label or "") == 1:
-        return Decision(start, end, Outcome.LABELLED, bound.types, 1.0, None, bound, row, bound.qid)
-    if bound and len(bound.types) > 1:  # Evidence may choose among the user's types, and no more.
-        chances = {name: chances.get(name, 0) + 1e-3 for name in bound.types if name not in blocked}
+        if not chances:
+            return _blocked(candidate.start, candidate.end, row)
+    if binding and len(binding.types) > 1:  # Evidence may choose among the user's types, no more.
+        chances = {t: chances.get(t, 0) + 1e-3 for t in binding.types if t not in blocked}
         chances = {name: round(p / sum(chances.values()), 2) for name, p in chances.items()}
-    return _weighed(candidate, row, chances)
+    return _weighed(candidate, row, chances, likely)
 
 
-def _weighed(candidate: Candidate, row: int, chances: dict[str, float]) -> Decision:
+def _bound(binding: Evidence, row: int, blocked: Collection[str]) -> Decision | None:
+    """Give what binding evidence demands, unless it leaves a choice."""
+    (start, end), types = binding.extent, binding.types
+    if binding.label in blocked and binding.trust is not Trust.GOLD:
+        return _blocked(start, end, row)
+    if binding.scores.get(OUTSIDE) == 1:
+        refused = tuple(name for name in binding.scores if name not in (OUTSIDE, *blocked))
+        outcome = Outcome.SUSPECT if refused else Outcome.REJECTED
+        return Decision(start, end, outcome, refused, None, None, binding, row)
+    if binding.scores.get(binding.label or "") == 1:
+        return Decision(start, end, Outcome.LABELLED, types, 1.0, None, binding, row, binding.qid)
+    return None
+
+
+def _blocked(start: int, end: int, row: int) -> Decision:
+    refusal = Evidence(start, end, "block", {OUTSIDE: 1}, Reason.BLOCKED, Trust.USER)
+    return Decision(start, end, Outcome.REJECTED, (), None, None, refusal, row)
+
+
+def _weighed(candidate: Candidate, row: int, chances: dict[str, float], likely: float) -> Decision:
     start, end, first = candidate.start, candidate.end, candidate.binding or candidate.evidence[0]
     if not chances:
         is_open = candidate.form is Form.LOOKED_UP and first.scores.get(OUTSIDE) != 1
@@ -148,7 +166,7 @@ def _weighed(candidate: Candidate, row: int, chances: dict[str, float]) -> Decis
     scores, backer = {**chances, OUTSIDE: round(1 - total, 2)}, _backer(candidate, label)
     # What the user left open stays so until some other source has a view.
     is_left_open = candidate.binding is not None and len(candidate.evidence) == 1
-    if best >= LIKELY and best > _CLEAR_LEAD * runner_up and not is_left_open:
+    if best >= likely and best > _CLEAR_LEAD * runner_up and not is_left_open:
         outcome, qid = Outcome.LABELLED, backer.qid
         return Decision(start, end, outcome, (label,), best, scores, backer, row, qid)
     if total < POSSIBLE and not candidate.binding:
@@ -158,11 +176,11 @@ def _weighed(candidate: Candidate, row: int, chances: dict[str, float]) -> Decis
 
 
 def _backer(candidate: Candidate, label: str) -> Evidence:
-    """Credit a label to the first source that gave it alone, or else to the first that gave it."""
+    """Credit a label to a teacher, or else to the first source that gave it, if possible alone."""
     backers = [evidence for evidence in candidate.evidence if label in evidence.scores]
     backers = backers or [Evidence(candidate.start, candidate.end, DOCUMENT, {label: 1}, SAME_NAME)]
-    backer = next((one for one in backers if len(one.scores) == 1), backers[0])
-    return replace(backer, trust=candidate.binding.trust) if candidate.binding else backer
+    backer = max(backers, key=lambda one: (one.trust is Trust.TEACHER, len(one.scores) == 1))
+    return replace(backer, trust=candidate.binding.trust if candidate.binding else Trust.DISTANT)
 
 
 def _without_overlaps(options: list[Decision]) -> list[Decision]:

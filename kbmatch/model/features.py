@@ -66,7 +66,7 @@ def _measurements(block: Block) -> Iterator[tuple[tuple[str, str, float], int, A
             scores, source = evidence.scores, evidence.source
             name = str(evidence.reason or source)
             if evidence.trust in (Trust.TEACHER, Trust.GOLD):
-                continue  # They are what the model is refitted to.
+                continue  # The model is refitted to them.
             if Form.LOOKED_UP < evidence.form < candidate.form:
                 continue  # What the guesser makes of a date or a code says nothing.
             if len(scores) > (OUTSIDE in scores):

@@ -1,6 +1,7 @@
 """The label model: from all the evidence about each candidate to a distribution over the types.
 
 A first pass weighs the sources. A second adds what the first made of the other candidates.
+In a teacher's sentences, its answers then update that.
 """
 
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from kbmatch.model.block import NOT_KNOWN, Block
 from kbmatch.model.features import Feature, Features, features_of
 from kbmatch.model.fitting import Sample, fitted
 from kbmatch.model.smoothing import Smoother
+from kbmatch.model.teacher import TeacherErrors, corrected, teacher_errors
 from kbmatch.model.weights import Weights
 
 SHIPPED = Path(str(files("kbmatch.model") / "weights.json"))
@@ -36,9 +38,10 @@ class Verdicts(NamedTuple):
     weights: Weights
 
 
-class LabelModel(Struct):
+class LabelModel(Struct, frozen=True, omit_defaults=True):
     first: Weights
     second: Weights
+    errors: TeacherErrors = TeacherErrors()
 
     @classmethod
     def load(cls, path: StrPath | None = None) -> "LabelModel":
@@ -47,23 +50,29 @@ class LabelModel(Struct):
         except (OSError, msgspec.MsgspecError) as error:
             raise BondnerError(f"{path} is not a label model's weights ({error})") from None
 
+    def refitted(self, block: Block) -> "LabelModel":
+        """Fit the weights to a block's gold sentences and its teacher's, starting from these."""
+        if (block.trusted_labels == NOT_KNOWN).all() or len(block.labels) == 1:
+            return self
+        direct, smoother = features_of(block).plus(list(_type_offsets(block))), Smoother(block)
+        first = _refitted(self.first, direct, block)
+        features = smoother.smoothed(direct, first.distributions(direct))
+        second = _refitted(self.second, features, block)
+        return LabelModel(first, second, teacher_errors(block, second.distributions(features)))
+
     def judge(self, block: Block) -> Verdicts:
-        """Gold sentences and a teacher's refit the weights, for this block and the later ones."""
         direct, smoother = features_of(block), Smoother(block)
         if not direct.proposed.size:
             return Verdicts(self.first.distributions(direct), direct, self.first)
-        has_trusted = (block.trusted_labels != NOT_KNOWN).any()
-        if has_trusted or any(name.startswith(_TRUSTED) for name in self.first.type):
+        if any(name.startswith(_TRUSTED) for name in self.first.type):
             direct = direct.plus(list(_type_offsets(block)))
-        if has_trusted:
-            self.first = _refitted(self.first, direct, block)
         distributions = self.first.distributions(direct)
         # Looked-up names gain nothing from a second round, and must be quick.
-        for number in range(ROUNDS if block.forms.any() else 1):
+        for _ in range(ROUNDS if block.forms.any() else 1):
             features = smoother.smoothed(direct, distributions)
-            if has_trusted and not number:
-                self.second = _refitted(self.second, features, block)
             distributions = self.second.distributions(features)
+        if block.taught:
+            distributions = corrected(block, distributions, self.errors)
         return Verdicts(distributions, features, self.second)
 
 

@@ -9,6 +9,7 @@ from accelerate import Accelerator
 from corpora import Sentence
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
+from ner.data.trusted import Trusted
 from ner.fit.scale import Scale
 from ner.fit.schedule import Feed, Phase, ScheduleLimits
 from ner.model.encoder import Vocabulary
@@ -24,6 +25,6 @@ class Job:
     phases: list[Phase]
     limits: ScheduleLimits
     dev: Sequence[Sentence]
-    held_out: Sequence[Sentence]
+    trusted: Trusted
     folder: Path
     accelerator: Accelerator

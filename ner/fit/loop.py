@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from torch import Tensor
 from torch.nn.functional import one_hot
 
@@ -129,8 +129,11 @@ class Loop:
             self._round = Round(self._job, (step + state.extra for step in phase.steps))
             if state.step == phase.steps.start:
                 self._open_round(phase)
-        if phase.stage is Stage.ALL_GOLD and state.step == phase.steps.start and self._job.held_out:
-            figures = estimate(self._tagged(self._job.held_out))
+        trusted = self._job.trusted
+        if phase.stage is Stage.ALL_GOLD and state.step == phase.steps.start and trusted.scored:
+            figures = replace(
+                estimate(self._tagged(trusted.scored)), against=trusted.scored_against
+            )
             self._journal.note("estimate", state.taken, **asdict(figures))
         if state.step == phase.cycle.start:
             self.student.new_optimiser()
@@ -162,8 +165,10 @@ class Loop:
         def targets_for(student: Tensor) -> Targets:
             parts = []
             if gold:
-                parts.append(Targets.hard(self._words(gold).tags, student.shape[1]))
-                student = student[len(parts[0].weights) :]
+                # Gold has no scores, so its targets are its tags. A teacher's may have doubts.
+                words = self._words(gold)
+                ours, student = student[: len(words.tags)], student[len(words.tags) :]
+                parts.append(self.method.from_labels(words, ours, 0).weighted(words.trust))
             if own:
                 parts.append(distant_targets(student))
             return reduce(Targets.followed_by, parts)

@@ -19,6 +19,7 @@ from corpora.runtime import log
 from ner.config import TrainingConfig
 from ner.data.dataset import Dataset
 from ner.data.swapping import with_swapped_names
+from ner.data.trusted import Trusted
 from ner.fit import migrations
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.job import Job
@@ -69,7 +70,7 @@ def train(
             config = migrations.settings_as_begun(config, saved)
             sentences = migrations.labels_as_begun(sentences, saved)
         config = config.for_language(next((s.language for s in first + gold), None))
-        job = _job(config, path, device, saved, sentences, (gold, list(held_out)), list(dev))
+        job = _job(config, path, device, saved, sentences, Trusted(gold, held_out), list(dev))
         if is_done:
             manifest = folder.read_manifest(path)
             stored = {**manifest.settings, "data": manifest.data_sha256}
@@ -89,14 +90,14 @@ def _job(
     device: str,
     saved: Checkpoint | None,
     distant: Iterable[Sentence],
-    gold: tuple[list[Sentence], list[Sentence]],
+    trusted: Trusted,
     dev: list[Sentence],
 ) -> Job:
-    """`gold` holds the sentences to learn from at once, and those that are held out."""
     accelerator = start_accelerator(device)
     vocabulary = Vocabulary.load(config)
     inherited = folder.inherited_types(config.encoder_name)
-    data = Dataset(with_swapped_names(distant), vocabulary.cutter(), gold, inherited)
+    distant = with_swapped_names(trusted.sifted(distant))
+    data = Dataset(distant, vocabulary.cutter(), trusted.parts, inherited)
     # A run keeps the batches that it began with, on whatever devices it goes on.
     scale = Scale.of(config, data, accelerator.num_processes, accelerator.device.type != "cpu")
     scale = Scale(*saved.identity.get("scale", ())) if saved else scale
@@ -107,7 +108,7 @@ def _job(
     phases = plan(scaled, feed.distant.per_epoch, feed.gold[Stage.GOLD].per_epoch)
     limits = ScheduleLimits.of(scaled, feed, phases)
     return Job(
-        config, scale, data, vocabulary, feed, phases, limits, dev, gold[1], path, accelerator
+        config, scale, data, vocabulary, feed, phases, limits, dev, trusted, path, accelerator
     )
 
 
@@ -195,9 +196,8 @@ def _refuse_changes(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) 
 def _publish(job: Job, loop: Loop, state: Checkpoint, type_set: dict[str, Any] | None) -> None:
     versions = {name: metadata.version(name) for name in ("bondner", "torch", "transformers")}
     estimates = [convert(e, folder.Estimate) for e in state.events if e["event"] == "estimate"]
-    for own in estimates:
-        figures = 100 * own.f1, 100 * own.margin, own.sentences
-        log.info("Estimated F1: %.0f ± %.0f, on %d gold sentences that were held out.", *figures)
+    for estimate in estimates:
+        log.info("%s", estimate.in_words)
     manifest = folder.Manifest(
         estimate=next(iter(estimates), None),
         format_version=folder.FORMAT_VERSION,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -25,11 +25,19 @@ MODEL_FILES = ("README.md", "config.json", MANIFEST, *WEIGHTS_FILES, *_TOKENIZER
 
 
 class Estimate(Struct, frozen=True):
-    """F1 on gold sentences that were held out, and half the width of its 95% interval."""
+    """F1 on sentences that were held out, and half the width of its 95% interval."""
 
     f1: float
     margin: float
     sentences: int
+    against: Literal["gold", "teacher"] = "gold"
+
+    @property
+    def in_words(self) -> str:
+        figure = f"{100 * self.f1:.0f} ± {100 * self.margin:.0f}, on {self.sentences}"
+        if self.against == "teacher":
+            return f"Agreement with the teacher: {figure} of its sentences that were held out."
+        return f"Estimated F1: {figure} gold sentences that were held out."
 
 
 class Manifest(Struct, frozen=True):

@@ -80,8 +80,8 @@ class Tagger:
             for sentence in chain.from_iterable(passages):
                 start, end = end, end + len(sentence.tokens)
                 spans = self._tags.decode(rows[start:end]) if start < end else ()
-                tagged = replace(sentence, spans=spans, undecided=(), suspect=(), exhaustive=None)
-                yield self._values.applied(tagged)
+                bare = replace(sentence, undecided=(), suspect=(), exhaustive=None, teacher=None)
+                yield self._values.applied(replace(bare, spans=spans))
 
     def entities(self, text: str) -> list[Entity]:
         """Find the entities in a text of any length."""

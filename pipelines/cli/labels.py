@@ -66,6 +66,40 @@ def label(
 
 
 @app.command()
+@grouped(options=label_options, guesser=guesser_options, reading=reading_options)
+def ask(
+    corpus: shared.Corpus,
+    options: "LabelOptions",
+    guesser: GuesserOptions,
+    reading: ReadOptions,
+    output: shared.OutputFile = None,
+    count: Annotated[int, Option("-n", "--count", min=1, help="How many sentences.")] = 200,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="The chat model that the requests name.")
+    ] = None,
+    gold: shared.Gold = None,
+    device: shared.Device = "auto",
+    force: shared.Force = False,
+) -> None:
+    """Write a chat model's questions as a batch file. Its output goes to --answers.
+
+    Example: bondner ask corpus.txt --types types.toml -n 200 -o requests.jsonl
+    """
+    pipelines.ask(
+        corpus,
+        output,
+        options,
+        count,
+        model=model,
+        guesser=guesser,
+        gold=gold,
+        reading=reading,
+        device=device,
+        force=force,
+    )
+
+
+@app.command()
 @grouped(options=label_options, guesser=guesser_options)
 def explain(
     text: Annotated[str, Argument(help="Some sentences.")],

@@ -211,10 +211,17 @@ def guesser_options(
         str | None, Option(metavar="NAME", help="The endpoint's model, or a sentence encoder.")
     ] = None,
     guesser_budget: Annotated[
-        int | None, Option(min=1, help="The most questions: 12,000, or 1,000 to an endpoint.")
+        int | None,
+        Option(min=1, help="Sentences to an endpoint (1,000), or else local prompts (12,000)."),
     ] = GuesserOptions.budget,
+    answers: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A batch's output, for what `ask` wrote. May be repeated."),
+    ] = None,
 ) -> GuesserOptions:
-    return GuesserOptions(guesser, model=guesser_model, budget=guesser_budget)
+    return GuesserOptions(
+        guesser, model=guesser_model, budget=guesser_budget, answers=answers or ()
+    )
 
 
 def training_options(

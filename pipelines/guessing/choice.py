@@ -1,11 +1,12 @@
 """What `--guesser` means. Nothing heavy is imported unless a guesser is used."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
-from corpora import BondnerError
+from corpora import BondnerError, Sentence, path_list
+from corpora.io import StrPath
 from corpora.runtime import log
 from gazetteers.store import AnswerCache
 
@@ -24,17 +25,28 @@ _MULTILINGUAL = (
 
 @dataclass(frozen=True)
 class GuesserOptions:
-    """`guesser` is auto, off, a masked language model, or an OpenAI-compatible URL.
+    """The pretrained models that label beside the lists and gazetteers.
 
-    `model` is the endpoint's model, or else the sentence encoder. `budget` is the most
-    questions: prompts to a local model and sentences to a tagger (12,000 by default), or sentences
-    to an endpoint (1,000).
+    Args:
+        guesser: auto, off, a masked language model, or the URL of an OpenAI-compatible endpoint.
+        model: The endpoint's model, or else the sentence encoder.
+        budget: The most sentences for an endpoint (1,000 by default). Without one, the most
+            prompts to the local model, and sentences to a pretrained tagger (12,000).
+        answers: A batch service's output files, for the requests that `ask` wrote.
     """
 
     guesser: str = "auto"
     _: KW_ONLY
     model: str | None = None
     budget: int | None = None
+    answers: Sequence[StrPath] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "answers", tuple(path_list(self.answers)))
+
+    @property
+    def is_endpoint(self) -> bool:
+        return "://" in self.guesser
 
 
 def open_labeller(
@@ -42,37 +54,50 @@ def open_labeller(
     guessing: GuesserOptions | None,
     gold: "Gold | None" = None,
     device: str = "auto",
+    to_ask: int = 0,
 ) -> "Labeller":
+    """With `to_ask`, the labeller's teacher chooses so many sentences, and sends none."""
     from kbmatch import Labeller
 
-    guessing = guessing or GuesserOptions()
+    guessing, offline = guessing or GuesserOptions(), options.wikidata.offline
     if guessing.budget is not None and guessing.budget < 1:
         raise BondnerError("the guesser's budget must be at least 1")
-    return Labeller(options, partial(_model_sources, options, guessing, device), *gold or ())
+    local = GuesserOptions() if guessing.is_endpoint else guessing
 
+    def model_sources(context: "SourceContext", opened: ExitStack) -> list["EvidenceSource"]:
+        from pipelines.guessing.taggers import tagger_sources
 
-def _model_sources(
-    options: "LabelOptions",
-    guessing: GuesserOptions,
-    device: str,
-    context: "SourceContext",
-    opened: ExitStack,
-) -> list["EvidenceSource"]:
-    from pipelines.guessing.taggers import tagger_sources
-
-    offline, choice = options.wikidata.offline, guessing.guesser
-    budget = LOCAL_BUDGET if "://" in choice else guessing.budget or LOCAL_BUDGET
-    sources = tagger_sources(options.sources, context.types, budget, device, offline)
-    if choice == "off" or not context.types.types:
+        budget = local.budget or LOCAL_BUDGET
+        sources = tagger_sources(options.sources, context.types, budget, device, offline)
+        if context.types.types and (guessing.is_endpoint or guessing.answers or to_ask):
+            sources.append(_teacher(guessing, context, gold or ([], []), offline, to_ask))
+        if context.types.types and local.guesser != "off":
+            answers = opened.enter_context(closing(AnswerCache()))
+            sources += _local(local, device, offline, context, answers, is_needed=not sources)
         return sources
-    if "://" in choice:
-        from pipelines.guessing.endpoint import Endpoint
 
+    return Labeller(options, model_sources, *gold or ())
+
+
+def _teacher(
+    guessing: GuesserOptions,
+    context: "SourceContext",
+    gold: "tuple[list[Sentence], list[Sentence]]",
+    offline: bool,
+    to_ask: int,
+) -> "EvidenceSource":
+    from pipelines.teaching.batch_files import AnswerFiles
+    from pipelines.teaching.endpoint import Endpoint
+    from pipelines.teaching.prompt import Prompt
+    from pipelines.teaching.teacher import ChatTeacher
+
+    prompt, endpoint, budget = Prompt(context.types, gold[0]), None, to_ask
+    files = AnswerFiles(guessing.answers, context.types) if guessing.answers else None
+    if guessing.is_endpoint:
+        endpoint = Endpoint(guessing.guesser, guessing.model, prompt, offline)
         budget = guessing.budget or _ENDPOINT_BUDGET
-        sources.append(Endpoint(choice, guessing.model, context, budget, offline))
-        guessing = GuesserOptions()
-    answers = opened.enter_context(closing(AnswerCache()))
-    return sources + _local(guessing, device, offline, context, answers, is_needed=not sources)
+    corrected = [*gold[0], *gold[1]]
+    return ChatTeacher(context, prompt, corrected, budget=budget, endpoint=endpoint, files=files)
 
 
 def _local(

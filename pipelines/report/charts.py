@@ -9,8 +9,8 @@ _COLOURS = ("#1f6fb2", "#d9631e", "#2e8b57", "#8e44ad", "#c0392b", "#7f6000", "#
 _LEFT, _TOP, _WIDTH, _HEIGHT, _LEGEND = 48, 28, 360, 170, 170
 
 
-def line_chart(title: str, series: Mapping[str, Points]) -> str:
-    """Draw values against training steps."""
+def line_chart(title: str, series: Mapping[str, Points], unit: str = "step ") -> str:
+    """Draw values against a count from 0."""
     last_step = max(x for points in series.values() for x, _ in points) or 1
     values = [y for points in series.values() for _, y in points]
     low, high = min(values), max(values)
@@ -27,7 +27,7 @@ def line_chart(title: str, series: Mapping[str, Points]) -> str:
             f'<path d="M{_LEFT} {y:.1f}h{_WIDTH}" stroke="#ddd"/>',
             f'<text x="{_LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{value:.3g}</text>',
             f'<text x="{x:.1f}" y="{_TOP + _HEIGHT + 16}" text-anchor="middle">'
-            f"{'step ' * (share == 0)}{share * last_step:.0f}</text>",
+            f"{unit * (share == 0)}{share * last_step:.0f}</text>",
         ]
     for index, (name, points) in enumerate(series.items()):
         colour, placed = _COLOURS[index % len(_COLOURS)], [place(*point) for point in points]

@@ -8,7 +8,7 @@ from corpora.formats import tsv_line, unguarded
 from corpora.io import text_output
 from gazetteers import TypeSet
 from gazetteers.sources import FOUND_AS, OPEN, open_term_table, read_term_table
-from pipelines.reviewing.names import key_of
+from pipelines.names import key_of
 
 
 class Decision(NamedTuple):

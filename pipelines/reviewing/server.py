@@ -18,8 +18,8 @@ from corpora.io import StrPath, display_name
 from corpora.outputs import locked, refuse_replacing_input
 from corpora.runtime import log
 from pipelines.files import labels_in
+from pipelines.names import ranked_names, with_predictions
 from pipelines.reviewing.decisions import Decisions
-from pipelines.reviewing.names import ranked_names, with_predictions
 from pipelines.reviewing.session import Choice, ReviewSession, View
 
 _HOST = "127.0.0.1"

@@ -9,8 +9,8 @@ from corpora import BondnerError
 from gazetteers import type_name_fault
 from gazetteers.sources import OPEN
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key
+from pipelines.names import Name, key_of
 from pipelines.reviewing.decisions import Decision, Decisions
-from pipelines.reviewing.names import Name, key_of
 
 PAGE_ROWS = 25
 

@@ -68,7 +68,7 @@ def test_run_estimates_its_score_and_notices_new_gold(bondner, encoder, write):
     run = "run", "c.txt", "-o", "out", "--encoder", encoder, "--guesser", "off", "--gold", "g.jsonl"
     written("g.jsonl", toy_sentences(400))
     assert "Estimated F1: 100" in bondner(*run).err
-    assert "estimated F1 is 100 ±" in Path("out/report.html").read_text()
+    assert "Estimated F1: 100 ±" in Path("out/report.html").read_text()
     assert bondner(*run).err.count("up to date") == 2
     written("g.jsonl", toy_sentences(9))
     assert "--force" in bondner(*run).err

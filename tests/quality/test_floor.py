@@ -1,6 +1,7 @@
 """The real models and the shipped weights still label three unlike texts, and the demo's."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -9,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import bondner
-from tests.support.commands import OUTSIDE_ENVIRONMENT
 
 HERE = Path(__file__).parent
 FLOORS = {"films": 0.78, "garden": 0.75, "tickets": 0.85}
@@ -42,6 +42,6 @@ def test_label_f1_is_above_its_floor(write):
         write(f"{name}-gold.jsonl", "\n".join(map(record, lines)))
     # The user's own caches make a second run quick.
     command = [sys.executable, "-c", LABELLING, HERE, *FLOORS]
-    subprocess.run(command, env=OUTSIDE_ENVIRONMENT, check=True)
+    subprocess.run(command, env=json.loads(os.environ["USERS_ENVIRONMENT"]), check=True)
     scores = {name: bondner.evaluate(f"{name}-gold.jsonl", f"{name}.jsonl").f1 for name in FLOORS}
     assert all(scores[name] >= floor for name, floor in FLOORS.items()), scores

@@ -1,13 +1,10 @@
 """Running the real command in a process of its own."""
 
-import os
 import subprocess
 import sys
 import time
 
 BONDNER = [sys.executable, "-m", "bondner"]
-OUTSIDE_ENVIRONMENT = dict(os.environ)
-"""As it was before the tests shut out the Hub."""
 
 
 def start(*arguments, **options):

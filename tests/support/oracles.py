@@ -14,7 +14,6 @@ FACTS = {
 }
 FRAMES = ["We liked {} a lot .", "They talked about {} .", "It was {} again ."]
 CORPUS = [frame.format(name) for own in FACTS.values() for name in own for frame in FRAMES[:2]]
-ANSWER = '{"entities": [{"id": 0, "text": "Zorbak", "type": "band"}]}'
 
 
 def _bert(kind, layers):
@@ -81,40 +80,6 @@ def save_masked_model(folder):
         states = model.bert(**inputs).last_hidden_state[inputs.input_ids == tokenizer.mask_token_id]
         answers = torch.tensor(tokenizer.convert_tokens_to_ids(list(words)))
         torch.nn.functional.cross_entropy(model.cls(states), answers).backward()
-        optimiser.step()
-        optimiser.zero_grad()
-    return _saved(folder, tokenizer, model)
-
-
-def save_chat_model(folder):
-    """It gives `ANSWER`, whatever it is asked."""
-    import tokenizers
-    import torch
-    import transformers
-
-    words = ["<end>", "<go>", *dict.fromkeys(ANSWER.split())]
-    backend = tokenizers.Tokenizer(
-        tokenizers.models.WordLevel({w: n for n, w in enumerate(words)}, "<go>")
-    )
-    backend.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, eos_token="<end>", pad_token="<end>", chat_template="<go>"
-    )
-    torch.manual_seed(0)
-    config = transformers.GPT2Config(
-        vocab_size=len(words),
-        n_positions=2100,
-        n_embd=32,
-        n_layer=1,
-        n_head=2,
-        bos_token_id=1,
-        eos_token_id=0,
-    )
-    model = transformers.GPT2LMHeadModel(config).eval()
-    ids = tokenizer(f"<go> {ANSWER} <end>", return_tensors="pt").input_ids
-    optimiser = torch.optim.AdamW(model.parameters(), 1e-2)
-    for _ in range(100):
-        model(ids, labels=ids).loss.backward()
         optimiser.step()
         optimiser.zero_grad()
     return _saved(folder, tokenizer, model)
