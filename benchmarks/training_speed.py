@@ -17,13 +17,13 @@ from corpora import Sentence, Span, read_labels, write_labels
 BATCH, PADDED_LENGTH, EPSILON = 16, 128, 0.9
 
 
-def save_encoder(folder: Path) -> None:
+def save_encoder(folder: Path, **settings: float) -> None:
     import transformers
 
     transformers.logging.disable_progress_bar()
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *synthetic.SYLLABLES]
     transformers.BertTokenizer(vocab={w: n for n, w in enumerate(words)}).save_pretrained(folder)
-    config = transformers.BertConfig(vocab_size=50_265, max_position_embeddings=514)
+    config = transformers.BertConfig(vocab_size=50_265, max_position_embeddings=514, **settings)
     transformers.BertModel(config).save_pretrained(folder)
 
 
@@ -79,7 +79,7 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
     save_encoder(encoder)
 
     def train(labels: Path, encoder: object, steps: int) -> Cost:
-        options = ["--method", "bond", "--max-steps", steps, "--device", arguments.device]
+        options = ["--method", "bond", "--max-steps", steps, "--device", "cpu"]
         output = ["-o", folder / "model", "--force"]
         return measured(*BONDNER, "train", labels, "--encoder", encoder, *options, *output)
 
@@ -89,7 +89,7 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
 
     if "steps" in arguments.tables:
         fast = ours(20_000, arguments.steps)
-        call = f"reference{(str(labels), str(encoder), arguments.steps, arguments.device)!r}"
+        call = f"reference{(str(labels), str(encoder), arguments.steps, 'cpu')!r}"
         slow = measured(sys.executable, "-c", f"from benchmarks.training_speed import *; {call}")
         costs = {"The reference's loop": slow, "`--method bond`": fast}
         rows = [
@@ -97,7 +97,7 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
             for n, c in costs.items()
         ]
         header = [f"{arguments.steps} steps", "Seconds a step", "Times as fast"]
-        publish("speed.md", f"steps on {arguments.device}", header, rows)
+        publish("speed.md", "steps on cpu", header, rows)
     if "memory" in arguments.tables:
         costs = {f"{words:,} words, 6 steps": ours(words, 6) for words in (200_000, 10_000_000)}
         if arguments.data:
@@ -110,7 +110,6 @@ def main(arguments: argparse.Namespace, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=["steps", "memory"])
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--steps", type=int, default=40, help="half of them in each stage")
     parser.add_argument("--data", type=Path, help="also measure memory on CoNLL03")
     with TemporaryDirectory() as scratch:

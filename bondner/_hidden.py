@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-for _name in ("corpora", "gazetteers", "kbmatch", "ner", "pipelines"):
+for _name in ("corpora", "gazetteers", "kbmatch", "ner", "pipelines", "values"):
     _spec, _ours = find_spec(_name), Path(__file__).resolve().parents[1] / _name
     if _spec and _spec.origin and Path(_spec.origin).resolve().parent != _ours:
         _theirs = Path(_spec.origin)

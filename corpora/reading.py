@@ -68,12 +68,13 @@ def _read(files: list[StrPath], options: ReadOptions, tags: TagRule) -> Iterator
     for path in files:
         source = Source(path, options, tags, doc_numbers, notes)
         for record in _records(source):
-            yield record._replace(file=source.name) if has_several else record
+            yield record._replace(file=source.name if has_several else None, layout=source.layout)
     notes.report()
 
 
 def _records(source: Source) -> Iterator[Record]:
     if found := format_of(source):
+        source.layout = source.layout._replace(format=found.name)
         return found.read(source)
     source.notes.count("the file is empty")
     return iter(())

@@ -129,6 +129,17 @@ class Sentence(Struct, frozen=True):
 Passage = Document | Sentence
 
 
+class Layout(NamedTuple):
+    """How a file was written. `head` is a table's rows down to its header."""
+
+    format: str = "text"
+    suffix: str = ""
+    newline: str = "\n"
+    has_mark: bool = False
+    delimiter: str = ","
+    head: tuple[list[str], ...] = ()
+
+
 class Record(NamedTuple):
     """A row, a line or a file of the input. `columns` name the fields that its passages are of."""
 
@@ -136,6 +147,13 @@ class Record(NamedTuple):
     passages: tuple[Passage, ...]
     columns: tuple[str, ...] = ("text",)
     file: str | None = None
+    layout: Layout = Layout()
+
+    @property
+    def document(self) -> tuple[str | None, int | str | None]:
+        """Which document it is, or is part of."""
+        ids = (one.id if isinstance(one, Document) else one.doc for one in self.passages)
+        return self.file, next(ids, None)
 
     @classmethod
     def of(cls, passage: Passage) -> "Record":

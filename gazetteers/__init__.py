@@ -3,17 +3,17 @@
 from typing import TYPE_CHECKING
 
 from corpora.runtime import lazy_names
-from gazetteers.build.builder import build_gazetteer
-from gazetteers.kinds import kinds_called, with_kinds
-from gazetteers.knowledge import Knowledge, types_for
-from gazetteers.lookup.gazetteer import Contents, Entry, Gazetteer
-from gazetteers.sources.wikidata.service import WikidataOptions
-from gazetteers.store import Item, Source
-from gazetteers.typesets import EntityType, TypeSet, spaced, type_name_fault
 
 if TYPE_CHECKING:
+    from gazetteers.build.builder import build_gazetteer
+    from gazetteers.kinds import kinds_called, with_kinds
+    from gazetteers.knowledge import Knowledge, types_for
+    from gazetteers.lookup.gazetteer import Contents, Entry, Gazetteer
+    from gazetteers.options import WikidataOptions
     from gazetteers.sources.wikidata.checking import query_checks
     from gazetteers.sources.wikidata.search import sample_members, search_wikidata
+    from gazetteers.store import Item, Source
+    from gazetteers.typesets import EntityType, TypeSet, spaced, type_name_fault
 
 __all__ = [
     "Contents",
@@ -30,7 +30,22 @@ __all__ = [
 
 __getattr__ = lazy_names(
     __name__,
+    Contents="lookup.gazetteer",
+    EntityType="typesets",
+    Entry="lookup.gazetteer",
+    Gazetteer="lookup.gazetteer",
+    Item="store",
+    Knowledge="knowledge",
+    Source="store",
+    TypeSet="typesets",
+    WikidataOptions="options",
+    build_gazetteer="build.builder",
+    kinds_called="kinds",
     query_checks="sources.wikidata.checking",
     sample_members="sources.wikidata.search",
     search_wikidata="sources.wikidata.search",
+    spaced="typesets",
+    type_name_fault="typesets",
+    types_for="knowledge",
+    with_kinds="kinds",
 )

@@ -14,14 +14,13 @@ from gazetteers.build.work_file import add_term_list
 from gazetteers.kinds import with_kinds
 from gazetteers.lookup.coverage import own_types, usable_layers
 from gazetteers.lookup.lexicon import Lexicon, has_names_for_anywhere
+from gazetteers.options import WikidataOptions, cache_folder
 from gazetteers.sources.builtin import builtin_path
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
 from gazetteers.sources.termlists import EXAMPLES, example_terms
 from gazetteers.sources.terms import Term
-from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store.database import FORMAT_VERSION, Store, close_stores_in
 from gazetteers.store.layers import Layer
-from gazetteers.store.locations import cache_folder
 from gazetteers.store.rows import OCCUPATION, NameKind
 from gazetteers.typesets import DEFAULT, TypeSet
 

@@ -9,6 +9,7 @@ from ner.settings import Consistency, MethodName, Optimiser, Robust, StageOne, S
 if TYPE_CHECKING:
     from ner.fit.train import train
     from ner.model.onnx_export import export_onnx
+    from ner.model.pushing import push_to_hub
     from ner.model.tagger import Entity, Tagger, entities_of
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Tagger",
     "TrainingConfig",
     "export_onnx",
+    "push_to_hub",
     "train",
 ]
 
@@ -30,5 +32,6 @@ __getattr__ = lazy_names(
     Tagger="model.tagger",
     entities_of="model.tagger",
     export_onnx="model.onnx_export",
+    push_to_hub="model.pushing",
     train="fit.train",
 )

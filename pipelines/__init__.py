@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from pipelines.labelling import explain, label
     from pipelines.linking import LinkingTagger
     from pipelines.prediction import predict
+    from pipelines.redacting.workflow import redact
     from pipelines.report.page import write_report
     from pipelines.reviewing.server import review
     from pipelines.running import run
     from pipelines.sampling import sample
+    from pipelines.serving.server import serve
     from pipelines.suggestions import Suggestion, suggest, suggest_from_labels
     from pipelines.training import train
 
@@ -38,9 +40,11 @@ __all__ = [
     "export_gazetteer",
     "label",
     "predict",
+    "redact",
     "review",
     "run",
     "sample",
+    "serve",
     "suggest",
     "suggest_from_labels",
     "train",
@@ -63,9 +67,11 @@ __getattr__ = lazy_names(
     export_gazetteer="gazetteer_export",
     label="labelling",
     predict="prediction",
+    redact="redacting.workflow",
     review="reviewing.server",
     run="running",
     sample="sampling",
+    serve="serving.server",
     suggest="suggestions",
     suggest_from_labels="suggestions",
     train="training",

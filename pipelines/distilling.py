@@ -3,13 +3,14 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import ner
-from corpora import Paths, ReadOptions, Sentence, corpus_files
+from corpora import Passage, Paths, ReadOptions, Sentence, corpus_files
 from corpora.io import StrPath
 from corpora.runtime import DiskQueue, Reservoir
 from ner import Optimiser, StageOne, TrainingConfig
@@ -24,6 +25,7 @@ LAYERS = 4
 _WORDS_TO_LEARN_FROM, _MOST_PASSES = 1_000_000, 12
 _NAMES_A_TYPE = 20_000
 _SWAPPED_SHARE, _SURE = 0.5, 0.7
+_MOST_INVENTED_WORDS, _MOST_INVENTED_PASSES, _NEW_WORD_SHARE = 150_000, 4, 0.3
 
 
 def distil(
@@ -40,7 +42,21 @@ def distil(
     reading: ReadOptions | None = None,
     offline: bool = False,
 ) -> Path:
-    """Train the lowest `layers` of `encoder` on what `model` finds in a corpus."""
+    """Train a small, fast tagger on what a trained one finds, and give its folder.
+
+    Args:
+        model: The trained tagger, which teaches.
+        corpus: Files or folders of unlabelled text. More helps most.
+        output: The folder to write.
+        encoder: The student's encoder.
+        layers: How many of its lowest layers to keep.
+        max_steps: A cap on the training.
+        device: Where the models run.
+        resume: Continue an interrupted run.
+        force: Replace a finished model.
+        reading: How to read the corpus.
+        offline: Fetch nothing.
+    """
     with hub_offline(offline):
         teacher = find_model(model)
     files, manifest, folder = corpus_files(corpus), read_manifest(teacher), Path(output)
@@ -56,8 +72,12 @@ def distil(
         stage1=StageOne(epochs=1),
         optimiser=Optimiser(learning_rate=3e-4),
     ).checked()
-    found = predictions(teacher, passages_of(records), device, manifest.language)
-    lessons = _passes(replace(sentence, language=manifest.language) for sentence in found)
+
+    def taught(passages: Iterable[Passage]) -> Iterator[Sentence]:
+        found = predictions(teacher, passages, device, manifest.language)
+        return (replace(sentence, language=manifest.language) for sentence in found)
+
+    lessons = _passes(passages_of(records), taught)
     with hub_offline(offline):
         from ner.pretrained import check_encoder
 
@@ -73,24 +93,59 @@ def distil(
         )
 
 
-def _passes(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+def _passes(
+    passages: Iterable[Passage], taught: Callable[[Iterable[Passage]], Iterator[Sentence]]
+) -> Iterator[Sentence]:
     """Repeat a small corpus with its names swapped about, so that the student learns contexts."""
     names = defaultdict[str, Reservoir[str]](lambda: Reservoir(_NAMES_A_TYPE))
     words, chance = 0, random.Random(0)
     with DiskQueue[Sentence]() as kept:
-        for sentence in sentences:
+        for sentence in taught(passages):
             words += len(sentence.tokens)
             for span in (span for span in sentence.spans if (span.score or 0) >= _SURE):
                 names[span.label].offer(sentence.text_of(span))
             kept.put(sentence)
             yield sentence
-        distinct = {label: sorted(set(own.values)) for label, own in names.items()}
-        for _ in range(1, min(_MOST_PASSES, math.ceil(_WORDS_TO_LEARN_FROM / max(1, words)))):
-            for sentence in kept:
-                others = [
-                    chance.choice(distinct[span.label])
-                    if span.label in distinct and chance.random() < _SWAPPED_SHARE
-                    else None
-                    for span in sentence.spans
-                ]
-                yield swapped(sentence, others)
+        distinct = {label: sorted(set(sample.values)) for label, sample in names.items()}
+
+        def with_other_names(sentence: Sentence) -> Sentence:
+            others = [
+                chance.choice(distinct[span.label])
+                if span.label in distinct and chance.random() < _SWAPPED_SHARE
+                else None
+                for span in sentence.spans
+            ]
+            return swapped(sentence, others)
+
+        passes = min(_MOST_PASSES, math.ceil(_WORDS_TO_LEARN_FROM / max(1, words)))
+        for _ in range(1, passes):
+            yield from map(with_other_names, kept)
+        language = next((sentence.language for sentence in kept), None)
+        vocabulary = _Vocabulary(language or "en", chance)
+        passes = min(_MOST_INVENTED_PASSES, _MOST_INVENTED_WORDS // max(1, words))
+        copies = map(with_other_names, chain.from_iterable([kept] * passes))
+        yield from taught(map(vocabulary.varied, copies))
+
+
+class _Vocabulary:
+    """The language's words. Only the teacher can say what a sentence with such words holds."""
+
+    def __init__(self, language: str, chance: random.Random) -> None:
+        from wordfreq import available_languages, top_n_list
+
+        code, self._chance = language.partition("-")[0], chance
+        listed = top_n_list(code, 50_000)[500:] if code in available_languages() else []
+        self._words = [word for word in listed if word.isalpha()]
+
+    def varied(self, sentence: Sentence) -> Sentence:
+        """Replace some words of the entities, and a few of the others, in the same letter case."""
+        inside = {at for span in sentence.spans for at in range(span.start, span.end)}
+        tokens = list(sentence.tokens)
+        for at, token in enumerate(tokens if self._words else ()):
+            share = _NEW_WORD_SHARE if at in inside else _NEW_WORD_SHARE / 5
+            if len(token) > 3 and token.isalpha() and self._chance.random() < share:
+                word = self._chance.choice(self._words)
+                tokens[at] = (
+                    word.upper() if token.isupper() else word.title() if token.istitle() else word
+                )
+        return replace(Sentence.from_tokens(tokens), doc=sentence.doc)

@@ -47,9 +47,12 @@ class ValueMatcher:
             sentence, sorted({at for found in self._find(sentence) for at in found[:2]})
         )
 
-    def matches(self, sentence: Sentence) -> Iterator[Match]:
-        """Give tokens. Patterns come before kinds, and each in the order of their types."""
-        for match in self._find(sentence) if self._of_values else ():
+    def matches(self, sentence: Sentence, least: float = 1) -> Iterator[Match]:
+        """Give tokens. Patterns come before kinds, and each in the order of their types.
+
+        With a `least` score under 1, values that fail their kind's check count too.
+        """
+        for match in self._find(sentence, least) if self._of_values else ():
             if tokens := on_tokens(sentence, match.start, match.end):
                 yield Match(*tokens, match.types, match.kind)
 
@@ -76,10 +79,10 @@ class ValueMatcher:
                 spans.append(Span(start, end, label, score=1.0))
         return replace(sentence, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
-    def _find(self, sentence: Sentence) -> Iterator[Match]:
+    def _find(self, sentence: Sentence, least: float = 1) -> Iterator[Match]:
         for name, pattern in self._patterns:
             yield from (Match(*at, (name,), None) for at in pattern.matches(sentence))
         for kind, types in self._kinds.items():
             for start, end, score in find_kind(kind, sentence.text, self._language):
-                if score == 1:
+                if score >= least:
                     yield Match(start, end, types, kind)

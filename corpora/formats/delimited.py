@@ -58,6 +58,7 @@ def _rows(source: Source, lines: Iterator[str], delimiter: str) -> Iterator[Row]
     if declared := re.fullmatch(r"sep=([^\"\r\n ])", head[0]) if head else None:
         line, _ = 2, next(lines)
     delimiter = declared[1] if declared else _find_delimiter(head, delimiter)
+    source.layout = source.layout._replace(delimiter=delimiter)
     if delimiter == "\t":
         yield from _tab_rows(lines, line, _usual_tabs(head))
         return

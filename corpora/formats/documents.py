@@ -77,8 +77,8 @@ def write_table(
                 rows.put(shared | entity)
         header = [*(name for name in columns if name not in ENTITY_COLUMNS), *ENTITY_COLUMNS]
         table = csv.writer(out, dialect)
-        table.writerow(map(_cell, header))
-        table.writerows([_cell(row.get(name)) for name in header] for row in rows)
+        table.writerow(map(cell, header))
+        table.writerows([cell(row.get(name)) for name in header] for row in rows)
 
 
 def _entities(sentence: Sentence, origin: int) -> Iterator[Fields]:
@@ -103,6 +103,6 @@ def _beside(fields: Fields, ours: Fields) -> Fields:
     return kept | ours
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     text = json_line(value).strip() if isinstance(value, list | dict) else str(value)
     return "" if value is None else text if _NUMBER.fullmatch(text) else guarded(text)

@@ -22,7 +22,7 @@ Fields = dict[str, Any]
 # Each gives a record of its tool in our own layout, any other unchanged, and None for no record.
 _DIALECTS = (label_studio.translated, prodigy.translated, gliner.translated, doccano.translated)
 _TOKEN_KEYS = ("tokens", "str_words", "words")
-_TAG_KEYS = ("ner_tags", "tags", "labels")
+TAG_KEYS = ("ner_tags", "tags", "labels")
 _BETWEEN_COLUMNS = 2
 
 
@@ -127,7 +127,7 @@ def _given_tokens(lower: Fields, texts: list[str]) -> Sentence | None:
             key = next(key for key in _TOKEN_KEYS if key in lower)
             raise ValueError(f"{key!r} must be a list of strings, not {quoted(tokens)}")
         return None
-    joined, tags = Sentence.from_tokens(tokens), _first(lower, _TAG_KEYS)
+    joined, tags = Sentence.from_tokens(tokens), _first(lower, TAG_KEYS)
     if not text or joined.text == text:
         return joined
     has_tags = "ner_tags" in lower or (isinstance(tags, list) and len(tags) == len(tokens) > 0)
@@ -144,7 +144,7 @@ def _given_tokens(lower: Fields, texts: list[str]) -> Sentence | None:
 
 
 def _labelled(given: Sentence | None, text: str, lower: Fields, source: Source) -> Sentence:
-    labels, tags = msgspec.convert(lower, _Labels, strict=False), _first(lower, _TAG_KEYS)
+    labels, tags = msgspec.convert(lower, _Labels, strict=False), _first(lower, TAG_KEYS)
     if labels.spans is not None and "ner_tags" not in lower and not given:
         tags = None  # With no tokens, these are the document's own tags.
     if tags is None and labels.spans is None:

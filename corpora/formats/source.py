@@ -1,5 +1,6 @@
 """What every format is given, and what it supplies."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ from corpora.formats.notes import Notes
 from corpora.io.decoding import decode_lines
 from corpora.io.streams import StrPath, display_name, format_suffix, read_blocks
 from corpora.runtime.errors import BondnerError, input_error
-from corpora.sentences import Record
+from corpora.sentences import Layout, Record
 
 InputFormat = Literal[
     "text", "conll", "conllu", "brat", "pubtator", "jsonl", "json", "csv", "tsv",
@@ -67,6 +68,9 @@ class Source:
         self.tag_names = dict(enumerate(self.options.tag_names or ()))
         blocks = read_blocks(self.path)
         self.opening = next(blocks, b"")
+        newline = "\r\n" if b"\r\n" in self.opening.replace(b"\0", b"") else "\n"
+        has_mark = self.opening.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE))
+        self.layout = Layout(suffix=self.suffix, newline=newline, has_mark=has_mark)
         self._blocks = chain([self.opening], blocks)
         self._lines = decode_lines(self._blocks, self.name, self.options.encoding, self.notes.count)
 

@@ -42,6 +42,7 @@ def records(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
     if any(map(is_filled, head[:place])):
         source.notes.assume(f"the header is on line {head[place][0]}")
     names = _field_names(source, *head[place])
+    source.layout = source.layout._replace(head=tuple(cells for _, cells in head[: place + 1]))
     blank_lines = 0
     for line, cells in chain(head[place + 1 :], rows):
         if not cells:  # With one column, a blank line between rows is an empty row.

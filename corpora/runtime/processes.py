@@ -38,10 +38,10 @@ class Processes:
     def __call__(
         self, factory: Callable[[], Callable[[A], B]], tasks: Iterable[A]
     ) -> Generator[B, None, None]:
-        return _ordered_map(factory, tasks, self.jobs or _usable_cores())
+        return _ordered_map(factory, tasks, self.jobs or usable_cores())
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -13,9 +13,9 @@ from gazetteers.build.sorted_copy import write_sorted_copy
 from gazetteers.build.work_file import WorkFile
 from gazetteers.kinds import with_kinds
 from gazetteers.lookup.coverage import own_types, usable_layers
+from gazetteers.options import WikidataOptions
 from gazetteers.sources.builtin import builtin_path
 from gazetteers.sources.specs import SourceSpec, check_language, own_term_lists
-from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store.database import Store
 from gazetteers.store.rows import INSTANCE_OF, OCCUPATION, SUBCLASS_OF
 from gazetteers.typesets import TypeSet

@@ -14,10 +14,10 @@ from typing import Any
 
 from corpora.io import replacing
 from corpora.runtime import log
+from gazetteers.options import cache_folder
 from gazetteers.sources import translations
 from gazetteers.store.database import Source, Store
 from gazetteers.store.keys import name_key, tidy
-from gazetteers.store.locations import cache_folder
 from gazetteers.store.rows import (
     FAMILY_NAME,
     GIVEN_NAME,

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from corpora import BondnerError
 from corpora.runtime import batched, progress
-from gazetteers.store.locations import cache_folder
+from gazetteers.options import cache_folder
 
 Question = TypeVar("Question")
 

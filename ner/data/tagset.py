@@ -1,6 +1,6 @@
 """The IOB2 tags of a set of types, and decoding that yields only valid sequences."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
@@ -43,6 +43,26 @@ class TagSet:
             Span(s.start, s.end, s.label, score=round(float(chosen[s.start : s.end].mean()), 4))
             for s in spans_from_tags(tags)
         )
+
+    def cover(
+        self, log_probabilities: NDArray[np.float32], types: Collection[str], least: float
+    ) -> Iterator[Span]:
+        """Give the runs of words whose chance of having one of `types` is at least `least`.
+
+        A run has its likeliest type, and ends where a word more likely than not opens an entity.
+        """
+        chances = np.exp(log_probabilities[:, 1:]).reshape(
+            len(log_probabilities), len(self.types), 2
+        )
+        chances = chances * np.array([name in types for name in self.types])[:, None]
+        totals, opens = chances.sum(axis=(1, 2)), chances[:, :, 0].sum(axis=1) > 0.5
+        # A doubtful word beside a sure entity is kept apart, so that the name is known exactly.
+        levels = np.digitize(totals, [least, max(least, 0.5)])
+        edges = np.flatnonzero((np.diff(levels, prepend=0) != 0) | opens).tolist()
+        for start, end in pairwise([*edges, len(levels)]):
+            if levels[start]:
+                label = self.types[chances[start:end].sum(axis=(0, 2)).argmax()]
+                yield Span(start, end, label, score=round(float(totals[start:end].mean()), 4))
 
     def best_path(self, scores: NDArray[np.float32]) -> list[int]:
         """Viterbi, where `I-x` may only follow `B-x` or `I-x`."""

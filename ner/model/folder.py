@@ -61,6 +61,18 @@ class Manifest(Struct, frozen=True):
     estimate: Estimate | None = None
     type_set: dict[str, Any] | None = None
 
+    @property
+    def all_types(self) -> tuple[str, ...]:
+        """Patterns and kinds may find a type that the labels lacked."""
+        return tuple(dict.fromkeys([*self.types, *(self.type_set or {}).get("types", ())]))
+
+    @property
+    def people(self) -> list[str]:
+        """The types whose names are people's."""
+        keys = (self.type_set or {}).get("types", {})
+        is_said = (name for name in keys if keys[name].get("person"))
+        return [*is_said, *(name for name in self.types if name.lower() in ("per", "person"))]
+
 
 def is_finished(path: Path) -> bool:
     return (path / MANIFEST).exists() and any((path / name).exists() for name in WEIGHTS_FILES)

@@ -1,6 +1,6 @@
 """Finding entities with a trained model."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from corpora import BondnerError, Document, Sentence
+from corpora import BondnerError, Document, Sentence, Span
 from corpora.io import StrPath
 from corpora.runtime import batched
 from corpora.text import segment
 from ner.data.tagset import TagSet
 from ner.data.windows import WindowCutter
 from ner.model import folder
-from ner.model.network import Network, log_probabilities
+from ner.model.network import Floats, Network, log_probabilities
 from values import ValueMatcher
 
 _PASSAGES_AT_ONCE = 512
+_PLAUSIBLE = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,28 +72,64 @@ class Tagger:
         return self._tags.types
 
     def tag(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        """Replace each sentence's spans with what the model and its type set's patterns find."""
+        """Replace each sentence's spans with what the model and its type set's patterns find.
+
+        Args:
+            sentences: Sentences with their tokens.
+        """
+        for sentence, scores in self._scored(sentences):
+            yield self._values.applied(replace(sentence, spans=self._tags.decode(scores)))
+
+    def cover(
+        self, sentences: Iterable[Sentence], types: Collection[str], least: float
+    ) -> Iterator[Sentence]:
+        """Give every span that may be an entity, for redaction. They may overlap.
+
+        Args:
+            sentences: Sentences with their tokens.
+            types: The types that are wanted.
+            least: The chance of being an entity from which a word is taken.
+        """
+        for sentence, scores in self._scored(sentences):
+            spans = [*self._tags.cover(scores, types, least)]
+            for match in self._values.matches(sentence, _PLAUSIBLE):
+                if wanted := [name for name in match.types if name in types]:
+                    spans.append(Span(match.start, match.end, wanted[0], score=1.0))
+            yield replace(sentence, spans=tuple(spans))
+
+    def entities(self, text: str, min_score: float = 0.0) -> list[Entity]:
+        """Find the entities in a text.
+
+        Args:
+            text: A text of any length.
+            min_score: Leave out entities that score less.
+        """
+        return next(self.pipe([text], min_score))
+
+    def pipe(self, texts: Iterable[str], min_score: float = 0.0) -> Iterator[list[Entity]]:
+        """Yield each text's entities. Batches make this much faster than `entities` in a loop.
+
+        Args:
+            texts: Any number of texts.
+            min_score: Leave out entities that score less.
+        """
+        if isinstance(texts, str):
+            raise BondnerError("pipe takes several texts; for one, use entities")
+        for batch in batched(texts, _PASSAGES_AT_ONCE):
+            for found in entities_of(batch, self.tag, self.language):
+                yield [entity for entity in found if entity.score >= min_score]
+
+    def _scored(self, sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Floats]]:
+        """Give each sentence without its labels, and its words' log probabilities."""
         sentences = map(self._values.retokenised, sentences)
         for passages in batched(self._cutter.passages(sentences), _PASSAGES_AT_ONCE):
             windows = [window for passage in passages for window in self._cutter.cut(passage)]
             scores = log_probabilities(self._network, windows, self._pad_id)
-            rows, end = np.concatenate(scores or [np.zeros((0, 1), np.float32)]), 0
+            rows, end = np.concatenate([np.zeros((0, len(self._tags)), np.float32), *scores]), 0
             for sentence in chain.from_iterable(passages):
                 start, end = end, end + len(sentence.tokens)
-                spans = self._tags.decode(rows[start:end]) if start < end else ()
                 bare = replace(sentence, undecided=(), suspect=(), exhaustive=None, teacher=None)
-                yield self._values.applied(replace(bare, spans=spans))
-
-    def entities(self, text: str) -> list[Entity]:
-        """Find the entities in a text of any length."""
-        return entities_of([text], self.tag, self.language)[0]
-
-    def pipe(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
-        """Yield each text's entities. Batches make this much faster than `entities` in a loop."""
-        if isinstance(texts, str):
-            raise BondnerError("pipe takes several texts; for one, use entities")
-        for batch in batched(texts, _PASSAGES_AT_ONCE):
-            yield from entities_of(batch, self.tag, self.language)
+                yield bare, rows[start:end]
 
 
 def entities_of(

@@ -10,7 +10,7 @@ import typer
 
 from corpora import BondnerError
 from corpora.runtime import log
-from pipelines.cli import gazetteer, labels, mending, models, terminal, types
+from pipelines.cli import gazetteer, labels, mending, models, terminal, types, using
 
 app = typer.Typer(
     help="Named-entity taggers from raw text, with no labelled data.",
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.add_typer(labels.app)
 app.add_typer(models.app)
+app.add_typer(using.app)
 app.add_typer(mending.app)
 app.add_typer(gazetteer.app, name="gazetteer")
 app.add_typer(types.app, name="types")
@@ -55,6 +56,9 @@ def main() -> None:
         app(prog_name="bondner")
     except BondnerError as error:
         log.error("%s", error)
+        sys.exit(1)
+    except ModuleNotFoundError as error:
+        log.error("This needs %s, which the light install lacks. Run `pip install .`", error.name)
         sys.exit(1)
     except OSError as error:
         log.error("%s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)

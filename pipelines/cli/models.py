@@ -1,29 +1,22 @@
-"""Commands that train and use models."""
+"""Commands that train models."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
 
-import ner
 import pipelines
 from corpora import ReadOptions
 from ner import TrainingConfig
-from ner.model import ONNX_FILE
 from pipelines.cli import options as shared
-from pipelines.cli.imports import hidden
 from pipelines.cli.options import (
     grouped,
     guesser_options,
     label_options,
-    load_types,
-    output_options,
     reading_options,
     training_options,
     wikidata_options,
 )
 from pipelines.cli.terminal import show
-from pipelines.files import Output
 from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
@@ -107,56 +100,6 @@ def train(
 
 
 @app.command()
-@grouped(output=output_options, reading=reading_options, wikidata=wikidata_options)
-def predict(
-    *,
-    model: shared.Model,
-    corpus: shared.Corpus,
-    output: Output,
-    kb: Annotated[
-        list[str] | None,
-        Option(metavar="SOURCE", help="As for label: gives Q-ids, and applies lists and blocks."),
-    ] = None,
-    no_builtin: shared.NoBuiltin = False,
-    types: shared.Types = None,
-    wikidata: "WikidataOptions",
-    min_score: Annotated[float, Option(min=0, max=1, help="Drop entities that score less.")] = 0,
-    reading: ReadOptions,
-    device: shared.Device = "auto",
-    language: shared.StoredLanguage = None,
-    jobs: shared.Jobs = None,
-    ray: shared.Ray = None,
-    force: shared.Force = False,
-) -> None:
-    """Find entities with a trained tagger.
-
-    Example: bondner predict out/model tickets.csv --format documents
-    """
-    with hidden("torch", unless=ray or not (model / ONNX_FILE).exists()):
-        linking = None
-        if kb or types:
-            from kbmatch import LabelOptions
-
-            linking = LabelOptions(
-                sources=kb or (), builtin=not no_builtin, types=load_types(types), wikidata=wikidata
-            )
-        pipelines.predict(
-            model,
-            corpus,
-            output,
-            device=device,
-            language=language,
-            reading=reading,
-            ray=ray,
-            linking=linking,
-            min_score=min_score,
-            jobs=jobs,
-            offline=wikidata.offline,
-            force=force,
-        )
-
-
-@app.command()
 @grouped(reading=reading_options)
 def distil(
     model: shared.Model,
@@ -217,16 +160,3 @@ def doctor(
         show(f"{'ok  ' if found.is_fine else 'FAIL'} {found.subject}: {found.detail}")
         faults += not found.is_fine
     raise Exit(1 if faults else 0)
-
-
-@app.command()
-def export(
-    model: shared.Model,
-    onnx: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
-    force: shared.Force = False,
-) -> None:
-    """Write an int8 ONNX copy of a model, which predict runs faster on the CPU.
-
-    Example: bondner export out/model --onnx out/onnx
-    """
-    ner.export_onnx(model, onnx, force=force)

@@ -5,7 +5,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import msgspec
 from typer import Argument, Option
@@ -58,6 +58,7 @@ Force = Annotated[
 Offline = Annotated[bool, Option("--offline", help="Fetch nothing; use the caches.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run.")]
 NoBuiltin = Annotated[bool, Option("--no-builtin", help="Use only the sources of --kb.")]
+Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")]
 
 
@@ -196,6 +197,36 @@ def label_options(
         language_file=language_file,
         label_model=label_model,
     )
+
+
+class Linking(NamedTuple):
+    """The labeller is imported only if `options` is called, and has some to give."""
+
+    options: Callable[[], "LabelOptions | None"]
+    offline: bool
+
+
+@grouped(wikidata=wikidata_options)
+def linking_options(
+    *,
+    kb: Annotated[
+        list[str] | None,
+        Option(metavar="SOURCE", help="As for label: gives Q-ids, and applies lists and blocks."),
+    ] = None,
+    no_builtin: NoBuiltin = False,
+    types: Types = None,
+    wikidata: "WikidataOptions",
+) -> Linking:
+    def options() -> "LabelOptions | None":
+        if not kb and not types:
+            return None
+        from kbmatch import LabelOptions
+
+        return LabelOptions(
+            sources=kb or (), builtin=not no_builtin, types=load_types(types), wikidata=wikidata
+        )
+
+    return Linking(options, wikidata.offline)
 
 
 def guesser_options(

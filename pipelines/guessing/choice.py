@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from corpora import BondnerError, Sentence, path_list
 from corpora.io import StrPath
 from corpora.runtime import log
-from gazetteers.store import AnswerCache
 
 if TYPE_CHECKING:
+    from gazetteers.store import AnswerCache
     from kbmatch import Labeller, LabelOptions
     from kbmatch.evidence import EvidenceSource, SourceContext
     from pipelines.gold import Gold
@@ -57,6 +57,7 @@ def open_labeller(
     to_ask: int = 0,
 ) -> "Labeller":
     """With `to_ask`, the labeller's teacher chooses so many sentences, and sends none."""
+    from gazetteers.store import AnswerCache
     from kbmatch import Labeller
 
     guessing, offline = guessing or GuesserOptions(), options.wikidata.offline
@@ -105,7 +106,7 @@ def _local(
     device: str,
     offline: bool,
     context: "SourceContext",
-    answers: AnswerCache,
+    answers: "AnswerCache",
     is_needed: bool,
 ) -> list["EvidenceSource"]:
     from kbmatch.evidence import Guesser, RoleSource

@@ -156,3 +156,11 @@ def test_a_distilled_student_is_a_smaller_model_that_agrees(bondner, model, enco
     )
     assert json.loads(Path("small/config.json").read_text())["num_hidden_layers"] == 1
     assert [e.text for e in Tagger.load("small").entities(TEXT)] == ["Cy Wren", "Perth"]
+
+
+def test_predict_takes_a_text_instead_of_files(bondner, model):
+    done = bondner("predict", model, "--text", TEXT, "--text", "")
+    found = [[e["text"] for e in json.loads(line)["entities"]] for line in done.out.splitlines()]
+    assert found == [["Cy Wren", "Perth"], []]
+    assert "either files" in bondner("predict", model).err
+    assert Tagger.load(model).entities(TEXT, min_score=1) == []

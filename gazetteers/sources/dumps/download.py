@@ -9,14 +9,14 @@ import requests
 
 from corpora import BondnerError
 from corpora.runtime import BusyError, PassingError, log, progress, with_retries
+from gazetteers.options import WikidataOptions, cache_folder
 from gazetteers.sources.wikidata import service
-from gazetteers.store.locations import cache_folder
 
 _BLOCK_BYTES = 1 << 16
 _USUAL_BYTES_AN_HOUR = 5e6 * 3600  # Wikimedia's own host; mirrors are faster.
 
 
-def download(url: str, options: service.WikidataOptions) -> Path:
+def download(url: str, options: WikidataOptions) -> Path:
     name = re.sub(r"[^\w.-]", "_", url.partition("?")[0].rpartition("/")[2])[-80:]
     path = (
         cache_folder() / "dumps" / hashlib.sha256(url.encode()).hexdigest()[:12] / (name or "dump")

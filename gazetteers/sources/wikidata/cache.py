@@ -11,9 +11,9 @@ from itertools import groupby, islice
 from typing import TypeVar
 
 from corpora.runtime import log
+from gazetteers.options import WikidataOptions
 from gazetteers.sources.wikidata import queries
 from gazetteers.sources.wikidata.client import Client, Row
-from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store.database import NAME_QUESTION, Source, Store
 from gazetteers.store.keys import name_key, tidy
 from gazetteers.store.layers import Layer

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from corpora import BondnerError
+from gazetteers.options import WikidataOptions
 from gazetteers.sources.wikidata import queries
 from gazetteers.sources.wikidata.client import Client
-from gazetteers.sources.wikidata.service import WikidataOptions
 from gazetteers.store.rows import INSTANCE_OF
 
 _NORWAY, _CITY, _COUNTRY = 20, 515, 6256

@@ -16,6 +16,7 @@ from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from corpora import BondnerError
 from corpora.runtime import BusyError, OutageError, PassingError, log, quoted, with_retries
+from gazetteers.options import WikidataOptions
 from gazetteers.sources.wikidata import service
 
 T = TypeVar("T")
@@ -61,7 +62,7 @@ class _Request(SPARQLWrapper):
 
 
 class Client:
-    def __init__(self, options: service.WikidataOptions, is_patient: bool = True) -> None:
+    def __init__(self, options: WikidataOptions, is_patient: bool = True) -> None:
         self._is_patient = is_patient
         service.check_url(options.endpoint)
         self._url = options.endpoint

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from corpora import BondnerError
 from corpora.runtime import BusyError, PassingError, with_retries
+from gazetteers.options import WikidataOptions
 from gazetteers.sources.wikidata import queries, service
 from gazetteers.sources.wikidata.client import Client
 from gazetteers.store.rows import INSTANCE_OF, Item, NameKind, number
@@ -70,7 +71,7 @@ def search_wikidata(
         raise BondnerError(str(failure)) from None
 
 
-def sample_members(class_id: int, language: str, options: service.WikidataOptions) -> list[str]:
+def sample_members(class_id: int, language: str, options: WikidataOptions) -> list[str]:
     """Give the names of a few direct instances."""
     client = Client(options)
     rows = client.select(queries.holders(INSTANCE_OF, [class_id], f"LIMIT {_SAMPLE_SIZE}"))

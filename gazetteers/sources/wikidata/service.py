@@ -2,38 +2,20 @@
 
 import os
 import re
-from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 from urllib.parse import quote
 
 from corpora import BondnerError
 from corpora.runtime import log, quoted
-from gazetteers.store.locations import cache_folder
+from gazetteers.options import ENDPOINT
 
-ENDPOINT = "https://query.wikidata.org/sparql"
 SUCCESSOR = "https://query-next.wikidata.org/sparql"
 DUMP = "https://dumps.wikimedia.org/wikidatawiki/entities/latest-all.json.gz"
 API = "https://www.wikidata.org/w/api.php"
 MAX_ANSWER_BYTES = 200_000_000
 
 OFFLINE_CHOICES = "--offline (the cache alone), --kb builtin, a term list, a dump or a gazetteer"
-
-
-@dataclass(frozen=True)
-class WikidataOptions:
-    """How to reach Wikidata. With `offline`, nothing is fetched from anywhere."""
-
-    endpoint: str = ENDPOINT
-    contact: str | None = None
-    cache: Path | None = None
-    offline: bool = False
-    max_requests: int | None = None
-
-    @property
-    def cache_path(self) -> Path:
-        return Path(self.cache) if self.cache else cache_folder() / "wikidata.db"
 
 
 def user_agent(contact: str | None) -> str:

@@ -1,0 +1,1 @@
+"""A corpus with its entities replaced by their types."""
