@@ -45,5 +45,5 @@ $(PRODUCT): pyproject.toml
 
 $(TOOLS): $(PRODUCT)
 	$(UV) --editable '.[dev]'
-	$(UV) --no-deps gliner sentencepiece  # Its own cap would keep the tests off the newest transformers.
+	$(UV) --no-deps gliner  # Its own cap would keep the tests off the newest transformers.
 	touch $@

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from corpora.io import STANDARD_INPUT, StrPath
 from corpora.runtime import log
+from corpora.text import language_tags
 from gazetteers.build.builder import build_gazetteer
 from gazetteers.build.work_file import add_term_list
 from gazetteers.kinds import with_kinds
@@ -158,9 +159,8 @@ class Knowledge:
         types = self.types if has_extras or self.types.wants_articles else None
         if types:
             types = TypeSet({n: k for n, k in types.types.items() if k.selects_items})
-        identity = repr(
-            (*(dump.fingerprint() for dump in dumps), types, self._language, FORMAT_VERSION)
-        )
+        tags = "+".join(language_tags(self._language)[:-1])
+        identity = repr((*(dump.fingerprint() for dump in dumps), types, tags, FORMAT_VERSION))
         path = cache_folder() / f"dump-{hashlib.sha256(identity.encode()).hexdigest()[:16]}.db"
         locations = [dump.location for dump in dumps]
         if STANDARD_INPUT in locations:

@@ -201,7 +201,7 @@ class Labeller:
 
     def _linked(self, corpus: Iterable[Decoded]) -> Iterable[Decoded]:
         layers = [layer for layer in self._knowledge.layers if layer.has_items]
-        return Linker(layers, self.types).apply(corpus) if layers else corpus
+        return Linker(layers, self.types, self._language).apply(corpus) if layers else corpus
 
     def _prepare(
         self, passages: Iterable[Passage], spool: Spool, engine: Engine, is_tagged: bool = False
@@ -233,7 +233,7 @@ class Labeller:
         )
         if self.summary.lacking:
             self.summary.missing.add("some of Wikidata's names")
-        keys = knowledge.anywhere_keys(spool.phrases.may_occur)
+        keys = knowledge.anywhere_keys(partial(spool.phrases.may_occur_inflected, self._language))
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
             language=self._language,
@@ -275,7 +275,9 @@ class Labeller:
                 self.summary.missing.add("spaCy's model")
             log.warning(
                 "Going by shape and the sources alone, with no tagger: %s",
-                str(error).partition(". Run")[0],
+                str(error).partition(", or pass")[0]
+                if has_usual_model(self._options.language)
+                else "spaCy has no pipeline for this language that needs no further packages",
             )
             return None
 

@@ -15,6 +15,7 @@ from kbmatch.candidates.phrases import abbreviation_after
 from kbmatch.evidence.names.senses import DOMINANCE, Decider, Query, weight
 from kbmatch.evidence.source import Trust
 from kbmatch.model.decoder import Decision, Decoded
+from kbmatch.text.language import Language
 from kbmatch.text.tagging import ADJECTIVE
 
 _SENTENCES_AT_ONCE = 200
@@ -24,8 +25,8 @@ _FAMOUS = 50
 
 
 class Linker:
-    def __init__(self, layers: Sequence[Layer], types: TypeSet) -> None:
-        self._decider = Decider([Lexicon(layer, types) for layer in layers], types)
+    def __init__(self, layers: Sequence[Layer], types: TypeSet, language: Language) -> None:
+        self._decider = Decider([Lexicon(layer, types) for layer in layers], types, language)
         self._people = {name for name, kind in types.types.items() if kind.person}
         self._places = {n for n, kind in types.types.items() if kind.is_of_places}
         self._senses: dict[str, list[Sense]] = {}

@@ -16,10 +16,9 @@ def decided_names(
     gazetteer: Gazetteer, names: Iterable[str]
 ) -> Iterator[tuple[str, str, str | None]]:
     """Give each name that `label` would label, with its type and its item."""
-    decider = Decider(gazetteer.lexicons, gazetteer.types)
     codes = (lexicon.layer.source.language for lexicon in gazetteer.lexicons)
     language = language_of(next((code for code in codes if code != "mul"), "en"))
-    blocks = gazetteer.types.blocks
+    decider, blocks = Decider(gazetteer.lexicons, gazetteer.types, language), gazetteer.types.blocks
     for batch in batched(names, 5_000):
         queries = [Query(name, at_candidate=not name.islower()) for name in batch]
         meanings = decider.look_up(queries)

@@ -1,38 +1,50 @@
 """Which format a file is in. Each format says how well the file's start fits it."""
 
 from corpora.formats import (
+    bioc,
     brat,
     conll,
     conllu,
+    hipe,
     json_array,
     jsonl,
     markup,
-    office,
     parquet,
     pdf,
     pubtator,
     table,
     text,
+    webanno,
+    word,
+    workbook,
 )
 from corpora.formats.source import Fit, Format, Source
 
 # Where an extension is all that there is to go by, the first format that has it wins.
 FORMATS: tuple[Format, ...] = (
     parquet.FORMAT,
-    office.XLSX,
-    office.DOCX,
+    workbook.FORMAT,
+    word.FORMAT,
     pdf.FORMAT,
     text.FORMAT,
     table.CSV,
     table.TSV,
     conll.FORMAT,
     conllu.FORMAT,
+    hipe.FORMAT,
+    webanno.FORMAT,
+    bioc.FORMAT,
     brat.FORMAT,
     pubtator.FORMAT,
     jsonl.FORMAT,
     json_array.FORMAT,
     markup.HTML,
     markup.MARKDOWN,
+)
+_DECLARED = (hipe.FORMAT, webanno.FORMAT, bioc.FORMAT)
+_OTHER_XML = (
+    "this is XML, but neither BioC nor XHTML. Export its text, or pass --input-format html "
+    "to take all the text between its tags"
 )
 _NO_LABELS = (
     "this is not a label file, as `bondner label` and annotation tools write. "
@@ -64,7 +76,16 @@ def _best_fit(source: Source) -> Format:
         # With the name alone, its reader can say best what is wrong with the file.
         is_named = own in by_name and (fit or own is by_name[0])
         scores[own] = fit + Fit.BY_NAME * bool(is_named)
+    # These say what they are in their first line.
+    if declared := next((f for f in _DECLARED if scores[f] >= Fit.YES), None):
+        return declared
     top = max(scores.values())
+    if (
+        top < Fit.YES
+        and source.suffix not in markup.HTML.suffixes
+        and (source.suffix == ".xml" or source.opens_with(r"<\?xml\s"))
+    ):
+        raise source.error(None, _OTHER_XML)
     if not top:
         raise source.error(None, _NO_LABELS)
     best, *rivals = (own for own in usable if scores[own] == top)

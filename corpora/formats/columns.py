@@ -16,7 +16,7 @@ MARKER = re.compile(
 )
 DECLARATION = re.compile(r"sep=.$")
 _TOKEN_NAME = re.compile(r"(token|word|form|text)s?", re.IGNORECASE)
-_TAG_NAME = re.compile(r".*(tag|label|ner|entity)s?", re.IGNORECASE)
+_TAG_NAME = re.compile(r".*(tag|label|ner|entity)s?|(ne|ner|bio|iob)([-_].*)?", re.IGNORECASE)
 _CHUNKS = frozenset(("NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "NC", "VC", "PC"))
 _WHITESPACE, _MOST_ODD = " ", 0.1
 

@@ -1,5 +1,6 @@
 """Column files: a token a line with its tag, and a blank line after each sentence."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TextIO
@@ -15,6 +16,7 @@ from corpora.tags import TagError, spans_from_tags, tags_from_spans, usual_tags
 
 _MARKER_ROW = "-DOCSTART- -X- O O"
 _LONGEST_ROW = 1_000
+_PREFIX = re.compile(r"^[a-z]{2,6}(-[a-z]+)*:(?=.)")
 _END = "\n"
 """No line of a file is this."""
 
@@ -27,7 +29,9 @@ def fit(source: Source) -> Fit:
     is_told = source.wants_labels and (options.token_column or options.tag_column)
     if is_told or source.opens_with("-DOCSTART-"):
         return Fit.YES
-    if source.opens_with(r'[\[{]\s*["{]|(#.*\n)*1(\t.*){9}') or options.text_columns:
+    if source.opens_with(r'[\[{]\s*["{]|(#.*\n)*1(\t.*){9}') or (
+        options.text_columns and not source.wants_labels
+    ):
         return Fit.NO
     return fit_of_lines(source.head, options, source.wants_labels)
 
@@ -49,6 +53,7 @@ def fit_of_lines(head: list[str], options: ReadOptions, wants_labels: bool = Fal
 
 def read(source: Source) -> Iterator[Record]:
     layout = _layout(source)
+    prefix = _has_language_prefixes(source, layout)
     rows: list[Row] = []
     doc, after_marker, awaits_header, numbered = None, False, layout.has_header, ""
     for number, line in enumerate(chain(source.lines, [_END]), 1):
@@ -65,7 +70,8 @@ def read(source: Source) -> Iterator[Record]:
             yield Record.of(replace(sentence, doc=doc, after_marker=after_marker))
             rows, after_marker = [], False
         if is_row:
-            rows.append((number, *layout.pair(line)))
+            token, tag = layout.pair(line)
+            rows.append((number, _PREFIX.sub("", token) if prefix else token, tag))
             numbered = own or numbered
         elif is_marker:
             doc, after_marker = None, True
@@ -93,6 +99,14 @@ def _rows(sentence: Sentence) -> Iterator[str]:
             opens = False
 
 
+def _has_language_prefixes(source: Source, layout: Layout) -> bool:
+    """WikiANN writes "en:" before every token."""
+    tokens = [layout.pair(line)[0] for line in source.head if line.strip()]
+    if has_them := len(tokens) > 1 and all(map(_PREFIX.match, tokens)):
+        source.notes.assume("each token opens with its language's code, which is left out")
+    return has_them
+
+
 def _layout(source: Source) -> Layout:
     try:
         layout = Layout.of(source.head, source.options, source.wants_labels)
@@ -100,6 +114,9 @@ def _layout(source: Source) -> Layout:
         raise source.error(None, error) from None
     if max(layout.token, layout.tag or 0) >= layout.width:
         raise source.error(None, f"it has only {layout.width} columns")
+    if source.wants_labels and any(re.search(r"\[\d+\]$", tag) for tag in layout.bare_types):
+        cause = "these are WebAnno's tags. Keep its #FORMAT line, and pass no --input-format"
+        raise source.error(None, cause)
     if layout.width > 2 or layout.token:
         tags = (
             f", and tags in column {layout.tag + 1}"

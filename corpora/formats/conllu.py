@@ -47,20 +47,27 @@ def _cells(line: str) -> list[str]:
 def _sentence(source: Source, words: list[tuple[int, dict[str, str]]]) -> Sentence:
     lines, tokens = tuple(number for number, _ in words), [w.get("FORM", "_") for _, w in words]
     attributes = [_attributes(word) for _, word in words]
-    spaced = [
-        t + " " * (own.get("spaceafter", "").lower() != "no")
-        for t, own in zip(tokens, attributes, strict=True)
-    ]
-    starts = tuple(accumulate(map(len, spaced[:-1]), initial=0))
-    sentence = Sentence("".join([*spaced[:-1], tokens[-1]]), tuple(tokens), starts, lines=lines)
+    sentence = spaced_sentence(
+        tokens, [a.get("spaceafter", "").lower() != "no" for a in attributes], lines
+    )
     if not source.wants_labels:
         return sentence
-    tags = [next((own[key] for key in _TAG_KEYS if key in own), "O") for own in attributes]
+    tags = [next((some[key] for key in _TAG_KEYS if key in some), "O") for some in attributes]
+    return with_tags(source, sentence, tags)
+
+
+def spaced_sentence(tokens: list[str], are_spaced: list[bool], lines: tuple[int, ...]) -> Sentence:
+    spaced = [token + " " * has_space for token, has_space in zip(tokens, are_spaced, strict=True)]
+    starts = tuple(accumulate(map(len, spaced[:-1]), initial=0))
+    return Sentence("".join([*spaced[:-1], tokens[-1]]), tuple(tokens), starts, lines=lines)
+
+
+def with_tags(source: Source, sentence: Sentence, tags: list[str]) -> Sentence:
     usual, missing = usual_tags(tags)
     try:
         spans = spans_from_tags(usual, strict=source.tags == "strict")
     except TagError as error:
-        raise source.error(lines[error.index], error) from None
+        raise source.error(sentence.line_of(error.index), error) from None
     return replace(sentence, spans=spans, undecided=missing)
 
 

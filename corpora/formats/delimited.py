@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from corpora.formats.source import Source
-from corpora.io.decoding import MAX_LINE_CHARACTERS
+from corpora.io.decoding import MAX_LINE_CHARACTERS, without_end
 from corpora.runtime.errors import BondnerError
 
 Row = tuple[int, list[str]]
@@ -22,7 +22,7 @@ _MOST_LINES_A_ROW = 100_000
 
 def rows(source: Source, delimiter: str) -> Iterator[Row]:
     """Give each row with its line. `delimiter` is what the name suggests."""
-    return _rows(source, source.lines, delimiter)
+    return _rows(source, source.ended_lines, delimiter)
 
 
 def first_rows(source: Source, delimiter: str) -> list[Row]:
@@ -85,7 +85,7 @@ def _tab_rows(lines: Iterator[str], number: int, tabs: int) -> Iterator[Row]:
     def line_at(index: int) -> str | None:
         while len(ahead) <= index and (line := next(lines, None)) is not None:
             ahead.append(line)
-        return ahead[index] if index < len(ahead) else None
+        return without_end(ahead[index]) if index < len(ahead) else None
 
     while (first := line_at(0)) is not None:
         cells, length = _quoted_row([first]) if '"' in first else None, 1
@@ -114,7 +114,7 @@ def _quoted_row(lines: list[str]) -> list[str] | None:
 
 
 def _reader(lines: Iterable[str], delimiter: str, is_spaced: bool = False):  # type: ignore[no-untyped-def]
-    ended = (f"{line}\n" for line in lines)
+    ended = (line if line.endswith(("\n", "\r")) else f"{line}\n" for line in lines)
     return csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
 
 

@@ -3,12 +3,13 @@
 from typing import Any
 
 from corpora.formats.source import Source
+from corpora.formats.text_fields import has_text
 
 _KEYS = ("entities", "label", "labels", "annotations")
 
 
 def translated(record: dict[str, Any], source: Source) -> dict[str, Any]:
-    if isinstance(record.get("data"), str) and "text" not in record:
+    if isinstance(record.get("data"), str) and not has_text(record, source):
         record = {**record, "text": record["data"]}
     if not source.wants_labels or "spans" in record:
         return record

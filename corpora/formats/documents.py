@@ -18,6 +18,11 @@ ENTITY_COLUMNS = ("start", "end", "text", "label", "score", "qid")
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 
 
+def is_entity_table(names: Iterable[str]) -> bool:
+    """Tell our own tables, whose cells are guarded against being taken for formulas."""
+    return {*ENTITY_COLUMNS[:4]} <= {*names}
+
+
 class Join:
     """Sends records' passages on their way, and joins the sentences that come back to them."""
 

@@ -7,11 +7,13 @@ from typing import Any, TextIO
 import msgspec
 
 from corpora.formats.source import Source
+from corpora.formats.text_fields import has_text
+from corpora.runtime.spooling import DiskQueue
 from corpora.sentences import Sentence, Span
 
 
 def translated(record: dict[str, Any], source: Source) -> dict[str, Any]:
-    if "tokenized_text" not in record:
+    if "tokenized_text" not in record or (has_text(record, source) and not source.wants_labels):
         return record
     sentence = Sentence.from_tokens(msgspec.convert(record["tokenized_text"], list[str]))
     spans = []
@@ -27,9 +29,15 @@ def translated(record: dict[str, Any], source: Source) -> dict[str, Any]:
 
 
 def write(sentences: Iterable[Sentence], out: TextIO) -> None:
-    out.write("[")
-    for index, sentence in enumerate(sentences):
-        spans = [[span.start, span.end - 1, span.label] for span in sentence.spans]
-        record = {"tokenized_text": sentence.tokens, "ner": spans}
-        out.write(("," if index else "") + "\n" + json.dumps(record, ensure_ascii=False))
-    out.write("\n]\n")
+    """Each record lists every type, or GLiNER would not learn where one is absent."""
+    types: dict[str, None] = {}
+    with DiskQueue[Sentence]() as waiting:
+        for sentence in sentences:
+            types |= dict.fromkeys(span.label for span in sentence.spans)
+            waiting.put(sentence)
+        out.write("[")
+        for index, sentence in enumerate(waiting):
+            spans = [[span.start, span.end - 1, span.label] for span in sentence.spans]
+            record = {"tokenized_text": sentence.tokens, "ner": spans, "ner_labels": list(types)}
+            out.write(("," if index else "") + "\n" + json.dumps(record, ensure_ascii=False))
+        out.write("\n]\n")

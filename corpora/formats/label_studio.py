@@ -11,11 +11,13 @@ from msgspec import Meta, Struct
 from corpora.formats.json_text import check_nesting
 from corpora.formats.source import Source
 from corpora.formats.standoff import in_characters
+from corpora.formats.text_fields import field_cut_by, has_text, text_keys
 from corpora.sentences import Sentence, Span
 
 Fields = dict[str, Any]
 
 _SPAN_RESULTS = ("labels", "hypertextlabels", "taxonomy")
+_TASK_KEYS = frozenset(("annotations", "completions", "predictions"))
 
 
 class _Notes(Struct):
@@ -25,6 +27,7 @@ class _Notes(Struct):
 class _Result(Struct):
     value: dict[str, Any] = {}
     type: str = "labels"
+    to_name: str = ""
     meta: _Notes | None = None
     score: float | None = None
 
@@ -49,16 +52,20 @@ class _Task(Struct):
     predictions: list[_Annotation | int] = []
 
 
-def fields_of(record: Fields) -> Fields:
+def fields_of(record: Fields, source: Source) -> Fields:
     """Give the user's own fields, which a task keeps under `data`."""
-    if not isinstance(data := record.get("data"), dict) or "text" in record:
+    data = record.get("data")
+    if not isinstance(data, dict) or has_text(record, source):
         return record
-    return {"id": record["id"], **data} if "id" in record else data
+    if _TASK_KEYS.isdisjoint(record) and not (has_text(data, source) or "tokens" in data):
+        return record
+    others = {} if _TASK_KEYS & record.keys() else {k: v for k, v in record.items() if k != "data"}
+    return {"id": record["id"], **others, **data} if "id" in record else others | data
 
 
 def translated(record: Fields, source: Source) -> Fields | None:
-    if fields_of(record) is not record:
-        return _from_task(msgspec.convert(record, _Task), source)
+    if (fields := fields_of(record, source)) is not record:
+        return _from_task(msgspec.convert(record, _Task), source) if source.wants_labels else fields
     lists = (own for own in record.values() if isinstance(own, list) and source.wants_labels)
     flat = [span for own in lists for span in own if isinstance(span, dict) and "labels" in span]
     if flat or (source.wants_labels and "annotation_id" in record):  # JSON-MIN, CSV and TSV.
@@ -82,8 +89,6 @@ def from_cells(row: Fields) -> Fields:
 
 def _from_task(task: _Task, source: Source) -> Fields | None:
     """Take a task's latest annotation, else its latest prediction. With neither it is no label."""
-    if not source.wants_labels:
-        return task.data
     by_people = task.annotations or task.completions
     predictions = () if source.tags == "gold" else task.predictions
     versions = [
@@ -97,8 +102,22 @@ def _from_task(task: _Task, source: Source) -> Fields | None:
     results = [result for result in versions[-1].result if result.type == "labels"]
     others = sum(own.type in _SPAN_RESULTS for own in versions[-1].result) - len(results)
     source.notes.count("leaving out a span that is not of a `Labels` tag", others)
+    results = _on_the_text(results, task.data, source)
     settled = {"undecided": None} if by_people else {}
     return {**task.data, **settled, "spans": [_span(result, source) for result in results]}
+
+
+def _on_the_text(results: list[_Result], data: Fields, source: Source) -> list[_Result]:
+    """A task may have several texts, and a result's `to_name` need not be a field's name."""
+    wanted, kept = text_keys(data, source), []
+    for name in dict.fromkeys(result.to_name for result in results):
+        some = [result for result in results if result.to_name == name]
+        cut = field_cut_by([result.value for result in some], data)
+        fields = [name] if name in data and (name in cut or not cut) else cut
+        if not wanted or not fields or wanted[0] in fields:
+            kept += some
+    source.notes.count("leaving out a span on another text field", len(results) - len(kept))
+    return kept
 
 
 def _span(result: _Result, source: Source) -> Fields:

@@ -21,6 +21,7 @@ def fit(source: Source) -> Fit:
 
 def read(source: Source) -> Iterator[Record]:
     with through_library(source, "a Parquet file"):
+        import pyarrow
         from pyarrow.parquet import ParquetFile
 
         is_plain = Path(source.path).is_file() and Path(source.path).suffix.lower() == source.suffix
@@ -29,8 +30,25 @@ def read(source: Source) -> Iterator[Record]:
             source.tag_names = source.tag_names or dict(
                 enumerate(_class_names(json.loads(described)))
             )
-            rows = (row for own in file.iter_batches(_ROWS_AT_ONCE) for row in own.to_pylist())
+            schema = pyarrow.schema(
+                field.with_type(_readable(field.type)) for field in file.schema_arrow
+            )
+            batches = (batch.cast(schema) for batch in file.iter_batches(_ROWS_AT_ONCE))
+            rows = (row for batch in batches for row in batch.to_pylist())
             yield from filter(None, (to_record(row, source, n) for n, row in enumerate(rows, 1)))
+
+
+def _readable(kind: Any) -> Any:
+    """Python's own times have no nanoseconds, so such values become text."""
+    import pyarrow
+
+    if pyarrow.types.is_struct(kind):
+        return pyarrow.struct(field.with_type(_readable(field.type)) for field in kind)
+    if pyarrow.types.is_list(kind) or pyarrow.types.is_large_list(kind):
+        return pyarrow.large_list(_readable(kind.value_type))
+    if pyarrow.types.is_map(kind):
+        return pyarrow.map_(_readable(kind.key_type), _readable(kind.item_type))
+    return pyarrow.string() if getattr(kind, "unit", None) == "ns" else kind
 
 
 def _class_names(described: Any) -> list[str]:

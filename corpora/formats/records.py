@@ -8,27 +8,28 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from corpora.formats import doccano, gliner, label_studio, prodigy, standoff
-from corpora.formats.delimited import TEXT_COLUMNS
+from corpora.formats import doccano, gliner, label_studio, langextract, prodigy, standoff
 from corpora.formats.source import Source
 from corpora.formats.tag_names import named_tags
+from corpora.formats.text_fields import field_cut_by, text_keys
 from corpora.runtime.errors import quoted
 from corpora.sentences import Document, Passage, Record, Sentence, Span, Undecided
-from corpora.tags import spans_from_tags, usual_tags
+from corpora.tags import in_scheme, spans_from_tags, usual_tags
 from corpora.text.tokens import LANGUAGE_CODE
 
 Fields = dict[str, Any]
 
 # Each gives a record of its tool in our own layout, any other unchanged, and None for no record.
-_DIALECTS = (label_studio.translated, prodigy.translated, gliner.translated, doccano.translated)
+_DIALECTS = (
+    label_studio.translated,
+    prodigy.translated,
+    gliner.translated,
+    langextract.translated,
+    doccano.translated,
+)
 _TOKEN_KEYS = ("tokens", "str_words", "words")
 TAG_KEYS = ("ner_tags", "tags", "labels")
 _BETWEEN_COLUMNS = 2
-
-
-class _Place(Struct):
-    doc: int | float | str | None = None
-    offset: int = 0
 
 
 class _Quoted(Struct):
@@ -54,16 +55,6 @@ def to_record(raw: object, source: Source, line: int, is_row: bool = False) -> R
         raise source.error(line, error) from None
 
 
-def text_keys(fields: Fields, source: Source) -> list[str]:
-    """Give the chosen keys as the record spells them, or else the likeliest one."""
-    spelt = {key.strip().lower(): key for key in reversed(fields)}
-    if chosen := source.options.text_columns:
-        return [spelt.get(name.strip().lower(), name) for name in chosen]
-    usual = [spelt[name] for name in TEXT_COLUMNS if name in spelt]
-    usual = usual[:1] if "text" in spelt else [key for key in usual if isinstance(fields[key], str)]
-    return usual[:1]
-
-
 def _record(raw: object, source: Source, line: int, is_row: bool) -> Record | None:
     if not isinstance(raw, dict):
         raise ValueError('a record must be an object with "text" or "tokens"')
@@ -74,8 +65,10 @@ def _record(raw: object, source: Source, line: int, is_row: bool) -> Record | No
         fields = own
     lower = {key.lower(): value for key, value in fields.items() if value is not None}
     keys = text_keys(fields, source)
+    if source.wants_labels and not keys:
+        keys = _labelled_key(fields)
     texts = [_text(fields, key) for key in keys]
-    sentence = _given_tokens(lower, texts) if len(keys) < 2 else None
+    sentence = _given_tokens(lower, texts, source) if len(keys) < 2 else None
     if sentence is None and not keys:
         found = quoted(list(fields), 200)
         raise ValueError(f'the record needs "text" or "tokens", or a --text-column; it has {found}')
@@ -85,14 +78,14 @@ def _record(raw: object, source: Source, line: int, is_row: bool) -> Record | No
     if source.wants_labels:
         if len(keys) > 1:
             raise ValueError("labels are of one text; give one --text-column")
-        sentence = _labelled(sentence, "".join(texts), lower, source)
+        sentence = _labelled(sentence, "".join(texts), _of_column(lower, keys), source)
     passages: list[Passage] = (
         [replace(sentence, doc=doc, offset=offset, lines=(line,))] if sentence else []
     )
     for text in () if sentence else texts:
         passages.append(Document(text, doc, offset))
         offset += len(text) + _BETWEEN_COLUMNS
-    shown = label_studio.fields_of(raw)
+    shown = label_studio.fields_of(raw, source)
     if sentence and (not keys or sentence.text != texts[0] or keys[0] not in shown):
         keys = ["text" if "text" not in shown else "joined_tokens"]
         shown = {**shown, keys[0]: sentence.text}
@@ -106,20 +99,38 @@ def _text(fields: Fields, key: str) -> str:
     return fields[key] or ""
 
 
+def _labelled_key(fields: Fields) -> list[str]:
+    """`predict` keeps the input's own keys, so its spans must tell which holds the text."""
+    texts = [key for key, value in fields.items() if isinstance(value, str) and " " in value]
+    keys = field_cut_by(fields.get("spans"), fields) or texts
+    return keys if len(keys) == 1 and fields.keys().isdisjoint(_TOKEN_KEYS) else []
+
+
+def _of_column(lower: Fields, keys: list[str]) -> Fields:
+    """Where several columns were tagged, each entity names its own."""
+    if not keys or not isinstance(spans := lower.get("spans"), list):
+        return lower
+    kept = [s for s in spans if not isinstance(s, dict) or s.get("column", keys[0]) == keys[0]]
+    return lower | {"spans": kept}
+
+
 def _place(lower: Fields, source: Source, is_row: bool) -> tuple[int | str, int]:
-    place = _Place() if is_row else msgspec.convert(lower, _Place, strict=False)
-    ids = (place.doc, *(lower.get(key) for key in ("doc", "id")))
-    doc = next((own for own in ids if isinstance(own, int | float | str) and own != ""), None)
+    """An `offset` is ours only beside a `doc`. Others use that word for time zones and pages."""
+    ids = (lower.get(key) for key in ("doc", "id"))
+    doc = next((one for one in ids if isinstance(one, int | float | str) and one != ""), None)
     if isinstance(doc, float):
         doc = int(doc) if doc.is_integer() else str(doc)
-    return next(source.doc_numbers) if doc is None else doc, place.offset
+    offset = "" if is_row or "doc" not in lower else str(lower.get("offset")).removesuffix(".0")
+    return next(source.doc_numbers) if doc is None else doc, int(
+        offset
+    ) if offset.isdecimal() else 0
 
 
 def _first(fields: Fields, keys: Iterable[str]) -> Any:
     return next((fields[key] for key in keys if key in fields), None)
 
 
-def _given_tokens(lower: Fields, texts: list[str]) -> Sentence | None:
+def _given_tokens(lower: Fields, texts: list[str], source: Source) -> Sentence | None:
     """Beside a text, a field of that name counts only if it spells the text, or has tags."""
     tokens, text = _first(lower, _TOKEN_KEYS), "".join(texts)
     if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
@@ -128,9 +139,13 @@ def _given_tokens(lower: Fields, texts: list[str]) -> Sentence | None:
             raise ValueError(f"{key!r} must be a list of strings, not {quoted(tokens)}")
         return None
     joined, tags = Sentence.from_tokens(tokens), _first(lower, TAG_KEYS)
-    if not text or joined.text == text:
+    if joined.text == text or not (text or (texts and source.options.text_columns)):
         return joined
-    has_tags = "ner_tags" in lower or (isinstance(tags, list) and len(tags) == len(tokens) > 0)
+    is_tagged = isinstance(tags, list) and len(tags) == len(tokens) > 0
+    is_tagged = is_tagged and (source.wants_labels or all(in_scheme(str(tag)) for tag in tags))
+    has_tags = ("ner_tags" in lower or is_tagged) and (
+        source.wants_labels or not source.options.text_columns
+    )
     starts, position = [], 0
     for token in tokens:
         if (start := text.find(token, position)) < 0:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from corpora.formats import conll
-from corpora.formats.documents import cell
+from corpora.formats.documents import cell, is_entity_table
 from corpora.formats.json_text import json_line
 from corpora.io.streams import StrPath, format_suffix
 from corpora.runtime.errors import BondnerError
@@ -16,7 +16,8 @@ _WRITTEN = ("csv", "tsv", "jsonl", "json", "conll")
 _WRITTEN_AS = {name: name for name in _WRITTEN} | {
     "xlsx": "csv",
     "parquet": "jsonl",
-    "conllu": "conll",
+    **dict.fromkeys(("conllu", "hipe", "webanno"), "conll"),
+    "bioc": "jsonl",
 }
 _BY_SUFFIX = {f".{name}": name for name in _WRITTEN} | {".txt": "text", ".ndjson": "jsonl"}
 _NOT_WRITTEN = (
@@ -90,4 +91,5 @@ def _write_table(records: Iterable[Record], layout: Layout, out: TextIO) -> None
         table.writerows(layout.head if is_as_read else [map(cell, names)])
         for record in waiting:
             values = [record.fields.get(name) for name in names]
-            table.writerow(values if record.layout.format in ("csv", "tsv") else map(cell, values))
+            is_table = record.layout.format in ("csv", "tsv") and not is_entity_table(names)
+            table.writerow(values if is_table else map(cell, values))

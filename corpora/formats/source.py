@@ -11,14 +11,14 @@ from itertools import chain, count
 from typing import Literal, NamedTuple
 
 from corpora.formats.notes import Notes
-from corpora.io.decoding import decode_lines
+from corpora.io.decoding import decode_lines, without_end
 from corpora.io.streams import StrPath, display_name, format_suffix, read_blocks
 from corpora.runtime.errors import BondnerError, input_error
 from corpora.sentences import Layout, Record
 
 InputFormat = Literal[
     "text", "conll", "conllu", "brat", "pubtator", "jsonl", "json", "csv", "tsv",
-    "html", "markdown", "parquet", "xlsx", "docx", "pdf",
+    "html", "markdown", "parquet", "xlsx", "docx", "pdf", "hipe", "webanno", "bioc",
 ]  # fmt: skip
 Split = Literal["auto", "line", "paragraph", "file"]
 TagRule = Literal["ignore", "conlleval", "strict", "gold"]
@@ -77,6 +77,19 @@ class Source:
     @cached_property
     def head(self) -> list[str]:
         """The first lines, by which a format is judged."""
+        return list(map(without_end, self._ended_head))
+
+    @property
+    def lines(self) -> Iterator[str]:
+        return map(without_end, self.ended_lines)
+
+    @property
+    def ended_lines(self) -> Iterator[str]:
+        """The lines with their own ends, which inside a table's cell are part of the text."""
+        return chain(self._ended_head, self._lines)
+
+    @cached_property
+    def _ended_head(self) -> list[str]:
         head, size = list[str](), 0
         while len(head) < HEAD_LINES and size < _HEAD_CHARACTERS:
             if (line := next(self._lines, None)) is None:
@@ -84,10 +97,6 @@ class Source:
             head.append(line)
             size += len(line)
         return head
-
-    @property
-    def lines(self) -> Iterator[str]:
-        return chain(self.head, self._lines)
 
     def opens_with(self, pattern: str) -> bool:
         return bool(re.match(pattern, "\n".join(line[:500] for line in self.head[:50]).lstrip()))

@@ -23,6 +23,10 @@ Marked = Span | Undecided
 _UNITS: dict[str, Callable[[str], int]] = {
     "UTF-16 units": lambda character: 1 + (character > "\uffff"),
     "characters, and two for a line end": lambda character: 1 + (character == "\n"),
+    "UTF-16 units, and one for a line end": lambda character: (
+        (character != "\r") + (character > "\uffff")
+    ),
+    "characters, and one for a line end": lambda character: character != "\r",
     "UTF-8 bytes": lambda character: len(character.encode(errors="replace")),
 }
 _INSIDE_WORD = re.compile("[0-9A-Za-zÀ-ԯ]{2}")

@@ -6,11 +6,13 @@ from itertools import chain, islice
 
 from corpora.formats import delimited, label_studio
 from corpora.formats.delimited import TEXT_COLUMNS, Row, is_filled
-from corpora.formats.records import text_keys, to_record
+from corpora.formats.documents import is_entity_table
+from corpora.formats.records import to_record
 from corpora.formats.source import Fit, Format, Source
+from corpora.formats.text_fields import text_keys
 from corpora.sentences import Record
 
-_HEADER_SEARCH_ROWS = 20
+HEADER_SEARCH_ROWS = 20
 
 
 def fit(source: Source, delimiter: str) -> Fit:
@@ -32,7 +34,7 @@ def read(source: Source, delimiter: str) -> Iterator[Record]:
 
 
 def records(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
-    head = list(islice(rows, _HEADER_SEARCH_ROWS))
+    head = list(islice(rows, HEADER_SEARCH_ROWS))
     if (place := header_place(source, head)) is None:
         line, cells = max(head, key=_width, default=(1, []))
         found = ", ".join(repr(cell[:30]) for cell in cells[:20])
@@ -43,8 +45,9 @@ def records(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
         source.notes.assume(f"the header is on line {head[place][0]}")
     names = _field_names(source, *head[place])
     source.layout = source.layout._replace(head=tuple(cells for _, cells in head[: place + 1]))
-    blank_lines = 0
-    for line, cells in chain(head[place + 1 :], rows):
+    blank_lines, is_ours = 0, is_entity_table(names)
+    for line, written in chain(head[place + 1 :], rows):
+        cells = list(map(delimited.unguarded, written)) if is_ours else written
         if not cells:  # With one column, a blank line between rows is an empty row.
             blank_lines += len(names) == 1
             continue
@@ -57,7 +60,7 @@ def records(source: Source, rows: Iterator[Row]) -> Iterator[Record]:
 def header_place(source: Source, head: list[Row]) -> int | None:
     """Only titles, which are narrower, may stand above the header."""
     chosen, widest = {name.strip().lower() for name in source.options.text_columns}, 0
-    for place, row in enumerate(head[:_HEADER_SEARCH_ROWS]):
+    for place, row in enumerate(head[:HEADER_SEARCH_ROWS]):
         names = {cell.strip().lower() for cell in row[1]}
         if _width(row) > widest and (chosen <= names if chosen else names & {*TEXT_COLUMNS}):
             return place

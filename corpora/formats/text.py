@@ -1,5 +1,6 @@
 """Plain text, with a document in each line, each paragraph or the whole file."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
@@ -44,7 +45,10 @@ def _is_hard_wrapped(lines: list[str]) -> bool:
         if line[-1] not in '.!?"”' and len(line) + 1 + len(word) >= 0.8 * width
     ]
     continues = any(word[0].islower() for word in cut)
-    return width in _WRAP_WIDTHS and continues and len(cut) >= 0.5 * len(pairs)
+    # Hasty messages of like length, one to a line, have neither capitals nor stops.
+    has_sentences = any(re.search(r"[.!?][\"”’)]?(\s|$)", line) for line in lines)
+    is_prose = has_sentences and not all(line[:1].islower() for line in lines if line.strip())
+    return width in _WRAP_WIDTHS and continues and is_prose and len(cut) >= 0.5 * len(pairs)
 
 
 FORMAT = Format("text", (".txt",), lambda _: Fit.MAYBE, read)

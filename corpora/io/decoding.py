@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -17,6 +18,15 @@ _SAMPLE_BLOCKS = 16
 # A short sample fits many code pages, so only the commonest of each script is guessed.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030")
+_DECLARED = re.compile(
+    rb"(?is)\s*(?=<).{0,4000}?<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*[\"']?(?!utf)([\w-]+)"
+)
+_AS_BROWSERS_READ = {
+    "iso-8859-1": "cp1252",
+    "us-ascii": "cp1252",
+    "gb2312": "gb18030",
+    "shift_jis": "cp932",
+}
 _NOT_TEXT = {
     b"%PDF-": "a PDF file",
     b"PK\x03\x04": "a ZIP archive or an Office document",
@@ -33,24 +43,30 @@ _NOT_TEXT = {
 def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
     """Stream a text file's lines, without their ends or a byte order mark."""
     name = display_name(path)
-    return decode_lines(read_blocks(path), name, encoding, partial(log.warning, "%s: %s.", name))
+    warn = partial(log.warning, "%s: %s.", name)
+    return map(without_end, decode_lines(read_blocks(path), name, encoding, warn))
+
+
+def without_end(line: str) -> str:
+    return line.rstrip("\r\n")
 
 
 def decode_lines(
     blocks: Iterable[bytes], name: str, encoding: str | None, warn: Callable[[str], None]
 ) -> Iterator[str]:
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    """Give each line with its end."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=False)
     number, pending_length = 1, 0
     pending: list[str] = []
     try:
         for text in _decode(iter(blocks), name, encoding, warn):
-            *ended, rest = newlines.decode(text).split("\n")
-            for line in ended:
-                # Files joined with `cat` carry a mark at the start of each.
-                yield "".join([*pending, line]).removeprefix("\ufeff")
-                number, pending, pending_length = number + 1, [], 0
-            pending.append(rest)
-            pending_length += len(rest)
+            for line in io.StringIO(newlines.decode(text), newline=""):
+                pending.append(line)
+                pending_length += len(line)
+                if line[-1] in "\r\n":
+                    # Files joined with `cat` carry a mark at the start of each.
+                    yield "".join(pending).removeprefix("\ufeff")
+                    number, pending, pending_length = number + 1, [], 0
             if pending_length > MAX_LINE_CHARACTERS:
                 cause = f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
                 raise input_error(name, number, cause)
@@ -81,12 +97,15 @@ def _decode(
         ]
         if encoding is None:
             raise input_error(name, None, "this is a binary file, not text")
-        if (
+        is_code_page = codecs.lookup(encoding).name in _CODE_PAGES
+        if is_code_page and (declared := _DECLARED.match(sample)):
+            encoding = _AS_BROWSERS_READ.get(named := declared[1].decode().lower(), named)
+        elif (
             codecs.lookup(encoding).name == "cp1252"
             and not sample.decode(errors="ignore").isascii()
         ):
             encoding = "utf-8"  # With a damaged byte, whose line the error will name.
-        if codecs.lookup(encoding).name in _CODE_PAGES:
+        elif is_code_page:
             warn(f"the file is not UTF-8; reading it as {encoding}")
     try:
         b"a".decode(encoding, "ignore")

@@ -3,13 +3,16 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
+from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
 from corpora.runtime.errors import BondnerError
@@ -58,7 +61,8 @@ def _ordered_map(
     pending: deque[Future[B]] = deque()
     try:
         for task in chain(head, tasks):
-            pending.append(pool.submit(_run, task))
+            with _without_main_module():
+                pending.append(pool.submit(_run, task))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:
@@ -67,6 +71,16 @@ def _ordered_map(
         raise BondnerError("a worker died, perhaps for lack of memory; try fewer --jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned worker would run the user's script again. Ours need nothing from it."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def _start(factory: Any) -> None:

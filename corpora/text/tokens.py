@@ -28,6 +28,8 @@ class _Habits:
     """Words after which a capital and a full stop are no initial: "vitamin D."."""
     openers: str = ""
     """Words before which they are none: "Option B. The other"."""
+    particles: str = ""
+    """Korean's, which are cut from a word of two syllables or more."""
 
 
 _ABBREVIATIONS = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Corp|Co|Ltd|Bros|vs|Ph\\.D"
@@ -47,8 +49,19 @@ _HABITS = {
     "it": _Habits("Sig|Dott", elisions="[cdl]|un|all|dall|dell|nell|sull|quest|quell"),
     "ca": _Habits("Sra|Dra", elisions="[dlmnst]"),
     "pt": _Habits("Sra|Dra", joins_hyphens=True),
+    "tr": _Habits("Sn|Av|Doç|Cad|Sok|Mah", endings=r"['’]\p{L}+"),
+    "az": _Habits(endings=r"['’]\p{L}+"),
+    "ko": _Habits(
+        particles="에서|에게|한테|께서|으로|부터|까지|보다|처럼|마다|이나|이랑|이다|입니다|이라고|라고"
+        "|[은는이가을를에의로와과도만랑]"
+    ),
     "ru": _Habits("г|гг|ул|им|др|тыс|млн", joins_hyphens=True),
 }
+
+
+def language_tags(language: str) -> list[str]:
+    """Give the tags under which Wikidata has a language's names: pt-br, pt and mul."""
+    return list(dict.fromkeys([language, language.partition("-")[0], "mul"]))
 
 
 def token_bounds(text: str, language: str | None = None) -> list[Bounds]:
@@ -65,7 +78,10 @@ def _pattern(language: str) -> "Pattern[str]":
     import regex
 
     habits = _HABITS.get(language, _Habits())
-    letter = rf"[\w\u00ad--[\ufeff{UNSPACED}]]"
+    syllables = "가-힣" if habits.particles else ""
+    letter = rf"[\w\u00ad--[\ufeff{UNSPACED}{syllables}]]"
+    particles = rf"(?:{habits.particles}){{0,3}}(?![가-힣])"
+    korean = rf"(?<=\w)(?:{habits.particles})(?={particles})|[가-힣]{{2,}}?(?={particles})"
     ending = rf"(?i:{habits.endings or '(?!)'})(?!\w)"
     letters = rf"{letter}(?:(?![nN]['’]){letter}|(?!{ending})[nN])*+"
     inner_marks = (
@@ -82,6 +98,7 @@ def _pattern(language: str) -> "Pattern[str]":
     )
     alternatives = (
         ending,
+        *([korean] if habits.particles else []),
         rf"(?i:{habits.elisions or '(?!)'})['’](?=\p{{L}})",
         r"(?:https?://|www\.)[^\s<>\"]{0,2000}[\w/]",
         r"\w[\w.+-]{0,63}+@\w[\w-]{0,62}+(?:\.[\w-]{1,63})+",

@@ -8,6 +8,7 @@ import msgspec
 
 from corpora import BondnerError
 from corpora.runtime import log
+from corpora.text import language_tags
 from gazetteers.lookup.lexicon import Lexicon
 from gazetteers.sources.specs import SourceSpec
 from gazetteers.sources.termlists import holds_decisions
@@ -45,12 +46,12 @@ def own_types(specs: Sequence[SourceSpec]) -> TypeSet | None:
 
 def usable_layers(store: Store, types: TypeSet, language: str) -> list[Layer]:
     layers = layers_of(store)
-    usable = [layer for layer in layers if layer.source.language in (language, "mul")]
+    usable = [layer for layer in layers if layer.source.language in language_tags(language)]
     if others := sorted({layer.source.language for layer in layers if layer not in usable}):
         message = f"{store.path} holds names in {', '.join(others)}, not in {language}"
         if not usable:
             raise BondnerError(f"{message}. Pass --language {others[0]}, or build it again")
-        if not any(layer.source.language == language for layer in usable):
+        if not any(layer.source.language != "mul" for layer in usable):
             log.warning("%s; only its term lists and builtin names are used.", message)
     from_wikidata = [layer for layer in usable if layer.has_items]
     if from_wikidata:

@@ -27,7 +27,7 @@ WHY = "why"
 _TERM_HEADERS = ("term", "name", "phrase", "pattern", "text", "entity", "word", "terms", "names")
 _TYPE_HEADERS = ("type", "label", "tag", "category", "class", "entity_type", "entity type")
 _USUAL_TYPES = ("per", "org", "loc", "misc", "gpe", "person", "location", "o")
-_ID_HEADERS = ("qid", "q-id", "wikidata", "id")
+_ID_HEADERS = ("qid", "q-id", "wikidata", "id", "cui")
 _SYNONYM_HEADER = re.compile(r"synonyms?|alias(es)?|.*altlabels?")
 _SAMPLE_ROWS = 5_000
 
@@ -135,7 +135,9 @@ def _terms_of(path: StrPath, row: Row, layout: Layout, type_name: str) -> Iterat
     own_id = next(filter(None, ids), "")
     others = (layout.cell(cells, name) for name in layout.header if _SYNONYM_HEADER.fullmatch(name))
     synonyms = (part for cell in others for part in re.split(r"\||;|, ", _literal(cell)))
-    for text in (_literal(layout.cell(cells, layout.term_column)), *synonyms):
+    name = _literal(layout.cell(cells, layout.term_column))
+    # MedCAT's lists have all of a concept's names in one cell.
+    for text in (*(name.split("|") if "cui" in layout.header else [name]), *synonyms):
         found = term(path, line, text, type_name, own_id)
         # The query service gives an item with no label its Q-id for one.
         if found.name and not (found.name == found.id and re.fullmatch(r"Q[0-9]+", found.id)):

@@ -16,6 +16,8 @@ from gazetteers.typesets import type_name_fault
 Reader = Callable[[StrPath, str, str], Iterator[Term]]
 """Takes the file, the type where it names none, and the language."""
 
+_BASE = "file:///"
+"""What a relative IRI is resolved against."""
 RDF_SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".skos": "xml"}
 _LITERAL_KEYS = ("orth", "text", "lower", "norm", "lemma")
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
@@ -100,7 +102,7 @@ def read_skos(path: StrPath, type_name: str, language: str) -> Iterator[Term]:
     # XML names its own encoding.
     content = b"".join(read_blocks(path)) if syntax == "xml" else "\n".join(read_lines(path)) + "\n"
     try:
-        graph = Graph().parse(data=content, format=syntax, publicID="urn:")
+        graph = Graph().parse(data=content, format=syntax, publicID=_BASE)
     except Exception as error:  # rdflib's parsers share no kind of error.
         cause = " ".join(str(error).split())[:200]
         raise input_error(display_name(path), None, f"this is not valid RDF ({cause})") from None
@@ -112,6 +114,6 @@ def read_skos(path: StrPath, type_name: str, language: str) -> Iterator[Term]:
             code = (label.language or language).lower().partition("-")[0]
             if code == language.partition("-")[0] and label.strip():
                 same = graph.objects(concept, SKOS.exactMatch | OWL.sameAs)
-                own = str(concept) if isinstance(concept, URIRef) else ""
+                own = str(concept).removeprefix(_BASE) if isinstance(concept, URIRef) else ""
                 qid = min(filter(None, (qid_in(str(other)) for other in same)), default=own)
                 yield term(path, None, str(label), type_name, qid)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from weakref import WeakSet
 
@@ -74,7 +74,7 @@ class Store:
             raise BondnerError(f"{path}: no such gazetteer")
         with self.guarded():
             # Even a reader asks for write access: it may have to roll back a killed writer.
-            uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
+            uri = f"{file_uri(path.resolve())}?mode={'rwc' if writable else 'rw'}"
             self.connection = sqlite3.connect(
                 uri, timeout=_PATIENCE_SECONDS, isolation_level=None, uri=True
             )
@@ -228,3 +228,9 @@ def cache_state(path: Path) -> tuple[object, ...]:
     with closing(Store(path)) as store:
         counts = (next(store.query(f"SELECT count(*) FROM {table}")) for table in COLUMNS)
         return *store.sources(), *counts
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network share's goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)

@@ -6,27 +6,11 @@ from itertools import compress, count
 
 from flashtext import KeywordProcessor
 
-from corpora.text import units
 from gazetteers.store import pieces
 from kbmatch.candidates.names import Extent
+from kbmatch.text.spellings import loose_units
 
 _NO_TERM_HAS_IT = "_"
-
-
-def variants(key: str, with_plurals: bool) -> Iterator[tuple[str, str, str]]:
-    """Give the keys of a term's other spellings, each with the ending it has and the one it had."""
-    words = [word for word in key.split() if word != "-"]
-    hyphenated = [" - ".join(words), key.replace(" ", " - ", 1)] if 1 < len(words) <= 4 else []
-    if key.endswith("y") and key[-2:-1] not in "aeou":
-        plural = "ies", "y"
-    else:
-        plural = "es" if key.endswith(("s", "x", "z", "ch", "sh")) else "s", ""
-    endings = [plural, *([("es", "")] if key.endswith("o") else [])]
-    for form in dict.fromkeys([key, " ".join(words), *hyphenated]):
-        if form and form != key:
-            yield form, "", ""
-        for new, old in endings if with_plurals and key[-2:].isalpha() else ():
-            yield form.removesuffix(old) + new, new, old
 
 
 class TermScanner:
@@ -40,8 +24,8 @@ class TermScanner:
         self._first_codes: set[str] = set()
         self._processor = KeywordProcessor(case_sensitive=True)
         self._longest = 0
-        for key in keys:
-            term = [self._codes.setdefault(p, f"{len(self._codes):x}") for p in units(key)]
+        for key in filter(loose_units, keys):
+            term = [self._codes.setdefault(p, f"{len(self._codes):x}") for p in loose_units(key)]
             self._first_codes.add(term[0])
             self._longest = max(self._longest, len(term))
             self._processor.add_keyword(" ".join(term))
@@ -64,11 +48,8 @@ class TermScanner:
                     yield starts[first], ends[end]
 
     def _encode_token(self, token: str) -> list[str]:
-        return [
-            self._codes.get(piece, _NO_TERM_HAS_IT)
-            for part in pieces(token)
-            for piece in units(part)
-        ]
+        parts = (unit for piece in pieces(token) for unit in loose_units(piece))
+        return [self._codes.get(part, _NO_TERM_HAS_IT) for part in parts]
 
 
 def _token_edges(

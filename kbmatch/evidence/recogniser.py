@@ -1,7 +1,9 @@
 """spaCy's own recogniser, for the types that hold people, places or organisations."""
 
 from collections.abc import Iterator
+from functools import cache
 
+from corpora.runtime import log
 from gazetteers import TypeSet
 from kbmatch.evidence.names.context import Clues
 from kbmatch.evidence.names.rules.heads import with_heads_that_follow
@@ -10,9 +12,23 @@ from kbmatch.text.language import Language
 from kbmatch.text.tagging import PROPER
 
 RECOGNISER = "spaCy"
-_KINDS = {"PER": "person", "PERSON": "person", "ORG": "organisation", "NORP": "nationality"}
-_KINDS |= dict.fromkeys(("LOC", "GPE", "FAC"), "place")
-_KINDS |= dict.fromkeys(("MISC", "EVENT", "PRODUCT", "WORK_OF_ART", "LANGUAGE", "LAW"), "other")
+# The labels of spaCy's own pipelines, in every language.
+_LABELS = {
+    "person": "PER PERSON persName PRS PS",
+    "place": "LOC GPE FAC placeName geogName GPE_LOC FACILITY LC",
+    "organisation": "ORG orgName GPE_ORG ORGANIZATION OG",
+    "nationality": "NORP NAT_REL_POL",
+    "other": "MISC EVENT PRODUCT WORK_OF_ART LANGUAGE LAW EVN WRK OBJ EVT PROD MOVEMENT PET_NAME",
+}
+_KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
+_NO_NAMES = (
+    "CARDINAL DATE MONEY ORDINAL PERCENT QUANTITY TIME date time MSR TME DRV DERIV_PER DATETIME "
+    "NUMERIC_VALUE PERIOD DT TI QT PHONE TITLE_AFFIX"
+)
+
+
+def kind_of_label(label: str) -> str | None:
+    return _KINDS.get(label)
 
 
 class Recogniser(EvidenceSource):
@@ -35,6 +51,15 @@ class Recogniser(EvidenceSource):
         yield from with_heads_that_follow(parsed._replace(names=found), self._clues)
 
 
+@cache
+def _refuse(label: str) -> None:
+    log.warning(
+        "The spaCy model's label %s is not used. To use it, name a type so, and pass the model "
+        "as --kb spacy:NAME.",
+        label,
+    )
+
+
 def recognised(parsed: Parsed, outside_names: frozenset[str]) -> Iterator[tuple[int, int, str]]:
     """The recogniser takes many a rare noun for a name, so the tagger must agree."""
     tokens, pos = parsed.sentence.tokens, parsed.analysis.pos
@@ -43,6 +68,12 @@ def recognised(parsed: Parsed, outside_names: frozenset[str]) -> Iterator[tuple[
             start += 1
         end -= end - start > 1 and tokens[end - 1] in ("'s", "’s")
         text = "".join(tokens[start:end])
-        is_name = PROPER in pos[start:end] or text.upper() == text.lower() or label == "NORP"
+        is_name = (
+            PROPER in pos[start:end]
+            or text.upper() == text.lower()
+            or _KINDS.get(label) == "nationality"
+        )
+        if label not in _KINDS and label not in _NO_NAMES.split():
+            _refuse(label)
         if label in _KINDS and is_name and not text.islower():
             yield start, end, _KINDS[label]

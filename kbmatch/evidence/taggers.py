@@ -9,6 +9,7 @@ from corpora import BondnerError, Sentence, Span
 from corpora.runtime import log
 from gazetteers import TypeSet, kinds_called
 from kbmatch.evidence.cached import CachedSource, Found
+from kbmatch.evidence.recogniser import kind_of_label
 from kbmatch.text.tagging import load_pipeline
 
 Tag = Callable[[list[str]], Sequence[list[Found]]]
@@ -34,7 +35,8 @@ class TaggerSource(CachedSource):
     def _find_types(self, label: str) -> list[str]:
         if (name := self._types.own_name(label)) in self._types.types:
             return [name]
-        types = [name for kind in kinds_called(label) for name in self._types.holding(kind)]
+        kinds = kinds_called(label) or filter(None, [kind_of_label(label)])
+        types = [name for kind in kinds for name in self._types.holding(kind)]
         log.info("%s: its %s is %s.", self.name, label, " or ".join(types) or "of no wanted type")
         return types
 

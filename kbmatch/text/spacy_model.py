@@ -1,5 +1,6 @@
 """Finding a spaCy model, and having spaCy fetch it on first use."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from gazetteers.store import cache_folder
 
 # Those that spaCy has a pipeline for, which needs no package that we lack.
 _LANGUAGES = "ca da de el en es fi fr hr it lt mk nb nl pl pt ro ru sl sv uk zh".split()  # noqa: SIM905
+_NON_COMMERCIAL = ("el", "it")
 _FETCH_SECONDS = 300
 
 
@@ -27,20 +29,37 @@ def has_usual_model(language: str) -> bool:
 
 
 def find_model(name: str, *, offline: bool) -> str:
-    """Give what `spacy.load` needs. Only a language's usual model is fetched unasked."""
+    """Give what `spacy.load` needs. Only a language's usual model, if free, is fetched unasked."""
     is_usual = name in map(usual_model, _LANGUAGES)
     folder = cache_folder() / f"spacy-{metadata.version('spacy').rpartition('.')[0]}"
     sizes = [name, name.replace("_sm", "_md")] if is_usual else [name]
-    # Under pipx or `uv tool`, plain `python` is another Python.
-    download = [sys.executable, "-m", "spacy", "download", name]
-    if is_usual and not offline and not _installed(sizes, folder):
+    download = [
+        sys.executable,
+        "-m",
+        "spacy",
+        "download",
+        name,
+        "--no-deps",
+        "--target",
+        str(folder),
+    ]
+    is_restricted = name.partition("_")[0] in _NON_COMMERCIAL
+    if is_usual and not (offline or is_restricted or _installed(sizes, folder)):
         log.warning("The spaCy model %s is missing; fetching it, once, into %s.", name, folder)
         with suppress(subprocess.TimeoutExpired):
-            command = [*download, "--no-deps", "--target", str(folder)]
-            subprocess.run(command, input=b"", capture_output=True, timeout=_FETCH_SECONDS)
+            # Where there is no pip, spaCy calls uv, which must be told which Python this is.
+            ours = os.environ | {"UV_PYTHON": sys.executable}
+            subprocess.run(
+                download, input=b"", capture_output=True, timeout=_FETCH_SECONDS, env=ours
+            )
     if found := _installed(sizes, folder):
         return found
     cause = " and --offline forbids fetching it" if offline else " and could not be fetched"
+    cause = (
+        ", and is not fetched unasked, since its licence forbids commercial use"
+        if is_restricted
+        else cause
+    )
     raise BondnerError(
         f"the spaCy model {name} is not installed{cause if is_usual else ''}. "
         f"Run `{shlex.join(download)}`, or pass --candidates shape"

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from corpora import BondnerError
-from corpora.runtime import missing_extra
+from corpora.runtime import log, missing_extra
 from corpora.text import is_unspaced, plain
 
 PROPER, ADJECTIVE, NOUN, PARTICIPLE, OTHER, UNTAGGED = "N", "J", "n", "p", "-", "?"
@@ -120,7 +120,8 @@ def load_pipeline(model: str, *unused: str) -> Any:
         if "pkuseg" in str(error):
             raise missing_extra("Chinese", "chinese") from None
         if isinstance(error, ImportError) and "lemmatizer" not in unused:
-            return load_pipeline(model, "lemmatizer", *unused)  # Some need a package of their own.
+            log.warning("Going on without the lemmas of %s: %s", model, error)
+            return load_pipeline(model, "lemmatizer", *unused)
         raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
 
 

@@ -10,8 +10,10 @@ from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
-from corpora.text import plain, units
+from corpora.text import plain
 from gazetteers.store import pieces
+from kbmatch.text.language import Language
+from kbmatch.text.spellings import loose_units, variants
 
 _CASE_SLOTS = 1 << 22
 _PHRASE_BITS = 1 << 26
@@ -58,7 +60,7 @@ class Tally:
             )
             if with_phrases:
                 parts = pieces(text := " ".join(tokens))
-                parts = _stems(parts if text.isascii() else units(" ".join(parts)))
+                parts = _stems(parts if text.isascii() else loose_units(" ".join(parts)))
                 phrases.update(parts, map(" ".join, pairwise(parts)))
         tally = cls(phrases={_hash(phrase) % _PHRASE_BITS for phrase in phrases})
         for word, count in words.items():
@@ -98,8 +100,12 @@ class Phrases:
         for bit in tally.phrases:
             self._bits[bit >> 3] |= 1 << (bit & 7)
 
+    def may_occur_inflected(self, language: Language, key: str) -> bool:
+        forms = variants(key, language) if language.prefixes or language.suffixes else ()
+        return self.may_occur(key) or any(self.may_occur(form) for form, *_ in forms)
+
     def may_occur(self, key: str) -> bool:
-        parts = _stems(units(key))
+        parts = _stems(loose_units(key))
         for phrase in map(" ".join, pairwise(parts)) if len(parts) > 1 else parts:
             bit = _hash(phrase) % _PHRASE_BITS
             if not self._bits[bit >> 3] & 1 << (bit & 7):

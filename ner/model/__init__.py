@@ -11,5 +11,5 @@ from ner.model.folder import (
     read_manifest,
     refuse_newer,
 )
-from ner.model.hub import hub_offline
+from ner.model.hub import hub_offline, revision_of
 from ner.model.publishing import check_model_folder

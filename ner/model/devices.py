@@ -17,7 +17,11 @@ def choose_device(name: str) -> torch.device:
     if name == "auto":
         if not torch.cuda.is_available() and has_unused_gpu():
             _warn_of_unused_gpu()
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        if torch.cuda.is_available() and (fault := _cuda_fault("cuda")):
+            log.warning("This torch cannot run on the GPU (%s). Using the CPU.", fault)
+        return torch.device(
+            "cuda" if torch.cuda.is_available() and not _cuda_fault("cuda") else "cpu"
+        )
     try:
         device = torch.device(name)
     except RuntimeError:
@@ -26,9 +30,21 @@ def choose_device(name: str) -> torch.device:
         raise BondnerError(f"unknown device {name!r}; use auto, cpu, cuda, cuda:N or mps")
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise BondnerError(f"torch finds no CUDA device {name!r}; use --device cpu")
+    if device.type == "cuda" and (fault := _cuda_fault(name)):
+        raise BondnerError(f"this torch cannot run on {name} ({fault}); use --device cpu")
     if device.type == "mps" and not torch.backends.mps.is_available():
         raise BondnerError("torch finds no Apple GPU; use --device cpu")
     return device
+
+
+@cache
+def _cuda_fault(device: str) -> str | None:
+    """torch calls a card available even if it has no kernels for it, as for a P100."""
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).partition("\n")[0]
+    return None
 
 
 @cache

@@ -1,13 +1,15 @@
 """Hugging Face encoders with a linear layer on top. Their naming stays in this file."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import constants
 from msgspec.structs import replace
 from safetensors import safe_open
 from torch import Tensor, nn
@@ -15,12 +17,14 @@ from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokeni
 from transformers.utils import logging as transformers_logging
 
 from corpora import BondnerError
+from corpora.runtime import log
 from ner.config import TrainingConfig
 from ner.data.moving import moved
 from ner.data.tagset import OUTSIDE, TagSet
 from ner.data.windows import Padded, WindowCutter
 from ner.model.devices import choose_device, inference_type
 from ner.model.folder import WEIGHTS_FILE, inherited_types, is_finished
+from ner.model.hub import hub_options
 from ner.model.network import Floats, Network
 
 _SUBWORDS_A_GPU_BATCH = 16_384
@@ -39,10 +43,10 @@ class Vocabulary:
 
     @classmethod
     def load(cls, config: TrainingConfig) -> "Vocabulary":
-        with loading(config.encoder_name):
-            architecture = AutoConfig.from_pretrained(config.encoder_name, trust_remote_code=False)
+        with loading(config.encoder_name) as options:
+            architecture = AutoConfig.from_pretrained(config.encoder_name, **options)
             tokenizer = AutoTokenizer.from_pretrained(
-                config.encoder_name, add_prefix_space=True, trust_remote_code=False
+                config.encoder_name, add_prefix_space=True, **options
             )
         if not tokenizer.is_fast or tokenizer.pad_token_id is None:
             raise BondnerError(f"{config.encoder_name} needs a fast tokenizer with a padding token")
@@ -75,8 +79,8 @@ def with_model_folder(config: TrainingConfig) -> TrainingConfig:
 def new_model(config: TrainingConfig, tags: TagSet) -> Model:
     """Load the encoder under a fresh head, and freeze what the settings leave untrained."""
     torch.manual_seed(config.seed)
-    with loading(config.encoder_name):
-        architecture = AutoConfig.from_pretrained(config.encoder_name, trust_remote_code=False)
+    with loading(config.encoder_name) as options:
+        architecture = AutoConfig.from_pretrained(config.encoder_name, **options)
         architecture.id2label = dict(enumerate(tags.tags))
         architecture.label2id = {tag: index for index, tag in enumerate(tags.tags)}
         if config.layers:
@@ -88,7 +92,7 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
             config=architecture,
             dtype=torch.float32,
             ignore_mismatched_sizes=True,
-            trust_remote_code=False,
+            **options,
         )
     if config.freeze_embeddings:
         getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
@@ -180,12 +184,13 @@ def torch_network(model: Model) -> Network:
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
+def quiet(with_bars: bool = False) -> Iterator[None]:
     """Hide the report that the head is new, and the bars for reading and writing weights."""
     verbosity = transformers_logging.get_verbosity()
     bars = transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
+    if not with_bars:
+        transformers_logging.disable_progress_bar()
     try:
         yield
     finally:
@@ -194,11 +199,21 @@ def quiet() -> Iterator[None]:
             transformers_logging.enable_progress_bar()
 
 
+@cache
+def _announce_download(encoder: str) -> None:
+    log.info("Fetching %s from the Hugging Face Hub, once.", encoder)
+
+
 @contextmanager
-def loading(encoder: str) -> Iterator[None]:
+def loading(encoder: str) -> Iterator[dict[str, Any]]:
+    """Yield the options for `from_pretrained`, and show the progress of a download."""
+    options = hub_options(encoder)
+    is_download = not (options["local_files_only"] or constants.HF_HUB_OFFLINE)
+    if is_download:
+        _announce_download(encoder)
     try:
-        with quiet():
-            yield
+        with quiet(with_bars=is_download and log.isEnabledFor(logging.INFO)):
+            yield options
     except Exception as error:  # The hub client and the weight readers share no base class.
         cause = str(error).partition("\n")[0]
         raise BondnerError(

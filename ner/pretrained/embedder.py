@@ -13,7 +13,7 @@ _MOST_SUBWORDS = 48
 
 class Embedder:
     def __init__(self, name: str, device: str, offline: bool) -> None:
-        self._tokenizer, self._model = load(AutoModel, name, device, offline)
+        self._tokenizer, self._model = load(AutoModel, "an encoder", name, device, offline)
 
     @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> Floats:

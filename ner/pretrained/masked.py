@@ -18,7 +18,9 @@ class MaskedModel:
     """An answer is the state from which the model reads off words, so it serves any question."""
 
     def __init__(self, name: str, device: str, offline: bool) -> None:
-        self._tokenizer, self._model = load(AutoModelForMaskedLM, name, device, offline)
+        self._tokenizer, self._model = load(
+            AutoModelForMaskedLM, "a masked language model", name, device, offline
+        )
         self._reader = self._model.get_output_embeddings()
         if self._tokenizer.mask_token_id is None or self._reader is None:
             raise BondnerError(f"{name} is not a masked language model")

@@ -20,7 +20,7 @@ _LEAST_SCORE = 0.3
 
 
 def token_classifier(name: str, device: str, offline: bool) -> Tag:
-    tokenizer, model = load(AutoModelForTokenClassification, name, device, offline)
+    tokenizer, model = load(AutoModelForTokenClassification, "a tagger", name, device, offline)
     if model.config.id2label[0] == "LABEL_0":
         raise BondnerError(f"{name} is not a tagger: it names no labels")
     longest = min(tokenizer.model_max_length, model.config.max_position_embeddings - 2)

@@ -86,6 +86,9 @@ def grouped(**groups: Command) -> Callable[[Command], Command]:
 
 
 def label_file_options(
+    text_column: Annotated[
+        list[str] | None, Option(help="The table's column or JSON key. May be repeated.")
+    ] = None,
     token_column: Annotated[int | None, Option(min=1, help="In a file of columns, from 1.")] = None,
     tag_column: Annotated[int | None, Option(min=1, help="Likewise. By default, detected.")] = None,
     tags: Annotated[
@@ -94,7 +97,10 @@ def label_file_options(
 ) -> ReadOptions:
     names = tuple(name.strip(" '\"") for name in tags.strip("[] ").split(",")) if tags else None
     names = tuple(names[0].split()) if names and len(names) == 1 else names
-    return ReadOptions(token_column=token_column, tag_column=tag_column, tag_names=names)
+    chosen = text_column[0] if text_column and len(text_column) == 1 else text_column or None
+    return ReadOptions(
+        text_column=chosen, token_column=token_column, tag_column=tag_column, tag_names=names
+    )
 
 
 @grouped(columns=label_file_options)
@@ -104,21 +110,16 @@ def reading_options(
         InputFormat | None, Option(metavar="NAME", help="By default, detected.")
     ] = None,
     split: Annotated[Split, Option(help="What makes a document in a text file.")] = "auto",
-    text_column: Annotated[
-        list[str] | None, Option(help="The table's column or JSON key. May be repeated.")
-    ] = None,
     encoding: Annotated[str | None, Option(help="By default, detected.")] = None,
     columns: ReadOptions,
     skip_unreadable: Annotated[
         bool, Option("--skip-unreadable", help="Go on without files that cannot be read.")
     ] = False,
 ) -> ReadOptions:
-    chosen = text_column[0] if text_column and len(text_column) == 1 else text_column or None
     return dataclasses.replace(
         columns,
         format=input_format,
         split=split,
-        text_column=chosen,
         encoding=encoding,
         skip_unreadable=skip_unreadable,
     )

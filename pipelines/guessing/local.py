@@ -8,6 +8,7 @@ import numpy as np
 
 from gazetteers.store import AnswerCache
 from kbmatch.evidence import Floats, Prompt
+from ner.model import revision_of
 from ner.pretrained import Embedder, MaskedModel
 
 Question = TypeVar("Question")
@@ -21,7 +22,7 @@ class LocalModels:
     ) -> None:
         self._masked = MaskedModel(masked, device, offline)
         self._embedder = Embedder(embedder, device, offline)
-        self._names = identity(masked), identity(embedder)
+        self._names = _identity(masked, answers), _identity(embedder, answers)
         self._answers = answers
         self.words = self._masked.words
 
@@ -49,7 +50,11 @@ class LocalModels:
         return np.array([np.frombuffer(found[one], "<f2") for one in questions], np.float32)
 
 
-def identity(model: str) -> str:
-    """A folder's model may be trained again under the same name."""
-    weights = sorted(Path(model).glob("*.safetensors")) if Path(model).is_dir() else []
-    return repr([(str(file.resolve()), file.stat().st_mtime_ns) for file in weights] or model)
+def _identity(model: str, answers: AnswerCache) -> str:
+    """A model may change under its name. The revision that was first met has the bare name."""
+    if Path(model).is_dir():
+        weights = sorted(Path(model).glob("*.safetensors")) or sorted(Path(model).glob("*.bin"))
+        return repr([(str(file.resolve()), file.stat().st_mtime_ns) for file in weights] or model)
+    revision = revision_of(model).encode()
+    first = answers.ask("the first revision of", [model], lambda _: [revision], 1)[model]
+    return repr(model if revision == first else (model, revision))

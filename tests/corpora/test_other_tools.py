@@ -176,7 +176,9 @@ def test_doubts_and_items_survive_a_round_trip(name):
 def test_a_conversion_says_what_it_drops(bondner, write):
     write("l.jsonl", lines({"text": TEXT, "spans": [SPANS[0] | {"qid": "Q1"}]}))
     done = bondner("convert", "l.jsonl", "-", "--format", "gliner")
-    assert json.loads(done.out) == [{"tokenized_text": WORDS, "ner": [[0, 1, "PER"]]}]
+    assert json.loads(done.out) == [
+        {"tokenized_text": WORDS, "ner": [[0, 1, "PER"]], "ner_labels": ["PER"]}
+    ]
     assert "drops 1 Q-ids" in done.err
 
 

@@ -35,3 +35,9 @@ def test_offline_forbids_fetching(tmp_path):
     with pytest.raises(BondnerError, match="--offline forbids"):
         spacy_model.find_model("mk_core_news_sm", offline=True)
     assert not (tmp_path / "arguments").exists()
+
+
+def test_a_non_commercial_pipeline_is_not_fetched_unasked(tmp_path):
+    with pytest.raises(BondnerError, match="forbids commercial use"):
+        spacy_model.find_model("it_core_news_sm", offline=False)
+    assert not (tmp_path / "arguments").exists()

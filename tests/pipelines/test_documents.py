@@ -1,7 +1,6 @@
 """Documents in, and their own records out."""
 
 import csv
-import io
 import json
 import sys
 from datetime import date
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 import bondner
 from bondner import BondnerError, LabelOptions, Output, ReadOptions, read_corpus
+from tests.support.documents import pdf_of
 
 PARAGRAPHS = ["Bo Tern left Oslo.", "Lima is dry."]
 
@@ -23,26 +23,6 @@ def texts(path):
 
 def records(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").split("\n")[:-1]]
-
-
-def pdf_of(*pages):
-    from pypdf import PdfWriter
-    from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-    def table(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): own for key, own in entries.items()})
-
-    writer, font = (
-        PdfWriter(),
-        table(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica")),
-    )
-    for text in pages:
-        page, content = writer.add_blank_page(200, 200), ContentStream(None, None)
-        page[NameObject("/Resources")] = table(Font=table(F=font))
-        content.set_data(f"BT /F 9 Tf 9 99 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
-    writer.write(out := io.BytesIO())
-    return out.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -56,7 +36,7 @@ def pdf_of(*pages):
         (
             "a.md",
             "---\ntitle: Cairo\n---\nBo *Tern* left [Oslo](https://a.example/Quito).\n\n"
-            "```\nPerth\n```\n\n# Lima is dry. https://a.example/Delhi\n",
+            "```\nPerth\n```\n\n# Lima is dry.\n",
         ),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, defstruct
 
+from corpora.text import language_tags
 from gazetteers.sources.dumps.parsing import NAME_PROPERTIES, BadLineError, add_name
 from gazetteers.store.rows import SUBCLASS_OF, Fact, Item, NameKind, Rows
 
@@ -46,14 +47,18 @@ class _Statement(Struct):
 
 class EntityParser:
     def __init__(self, language: str, properties: Collection[int]) -> None:
-        self._languages = list(dict.fromkeys([language, "mul"]))
+        self._languages = language_tags(language)
         self._properties = sorted({*properties, *NAME_PROPERTIES})
         claims = [f"P{property_id}" for property_id in self._properties]
         # Older dumps write an empty map as [].
         fields: list[Any] = [
             ("id", str),
             ("labels", _some_keys(self._languages, _Text) | tuple[()], ()),
-            ("descriptions", _some_keys(self._languages[:1], _Text) | tuple[()], ()),
+            (
+                "descriptions",
+                _some_keys(self._languages[:-1] or self._languages, _Text) | tuple[()],
+                (),
+            ),
             ("aliases", _some_keys(self._languages, list[_Text]) | tuple[()], ()),
             ("claims", _some_keys(claims, list[_Statement]) | tuple[()], ()),
             ("sitelinks", dict[str, Raw] | tuple[()], ()),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from corpora.text import language_tags
 from gazetteers.sources.dumps.parsing import NAME_PROPERTIES, REDIRECT, BadLineError, add_name
 from gazetteers.store.rows import Fact, Item, NameKind, Rows
 
@@ -25,11 +26,11 @@ _ESCAPED = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
 
 class TripleParser:
     def __init__(self, language: str, properties: Collection[int]) -> None:
-        self._language = language
         self._facts = {f"{_DIRECT}{property_id}": property_id for property_id in properties}
         self._facts["http://www.w3.org/2002/07/owl#sameAs"] = REDIRECT
         wanted = "|".join(map(re.escape, [*_NAMES, *self._facts, _SITELINKS, _DESCRIPTION]))
-        literal = rf'"(.*)"(?:@({re.escape(language)}|mul)|\^\^<[^>]*>|)'
+        tags = "|".join(map(re.escape, language_tags(language)))
+        literal = rf'"(.*)"(?:@((?i:{tags}))|\^\^<[^>]*>|)'
         pattern = rf"{_SUBJECT}[ \t]+<({wanted})>[ \t]+(?:{_ENTITY}{_ITEM}|{literal})[ \t]*\."
         self._triple = re.compile(pattern.encode())
 

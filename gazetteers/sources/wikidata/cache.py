@@ -11,6 +11,7 @@ from itertools import groupby, islice
 from typing import TypeVar
 
 from corpora.runtime import log
+from corpora.text import language_tags
 from gazetteers.options import WikidataOptions
 from gazetteers.sources.wikidata import queries
 from gazetteers.sources.wikidata.client import Client, Row
@@ -59,16 +60,21 @@ class WikidataCache:
 
     def resolve(self, names: Collection[str], types: TypeSet) -> None:
         """Fetch whatever is still unknown about these exact spellings."""
-        missing = self.unasked(NAME_QUESTION, names)
+        missing = self.unasked(self.in_every_tag(NAME_QUESTION)[-1], names)
         self._use.cached += len(names) - len(missing)
         if self.offline:
             self._use.lacking += len(missing)
             return
         query = partial(queries.items_named, language=self.language)
         for batch, rows in self.client.in_batches(missing, NAMES_A_QUERY, query):
-            self.record(name_rows(_contenders(rows)), [NAME_QUESTION], batch)
+            self.record(name_rows(_contenders(rows)), self.in_every_tag(NAME_QUESTION), batch)
             self._use.fetched += len(batch)
         self.describe({name.item for name in self.known(names)}, types)
+
+    def in_every_tag(self, question: str) -> list[str]:
+        """Earlier releases asked only under a regional tag. Their answers still serve offline."""
+        is_regional = len(language_tags(self.language)) > 2 and not self.offline
+        return [question, *[f"{question}, in the base language too"] * is_regional]
 
     def known(self, names: Collection[str]) -> list[Name]:
         return self.store.names({name_key(name) for name in names}, self.source)

@@ -65,9 +65,9 @@ def list_types(
     query = partial(queries.names_of, language=cache.language)
     with progress("Listing types", "items", len(members)) as advance:
         for items in batched(sorted(members), _ITEMS_AT_ONCE):
-            unnamed = cache.unasked(_NAMES_QUESTION, items)
+            unnamed = cache.unasked(cache.in_every_tag(_NAMES_QUESTION)[-1], items)
             for batch, rows in cache.client.in_batches(unnamed, ITEMS_A_QUERY, query):
-                cache.record(name_rows(rows), [_NAMES_QUESTION], batch)
+                cache.record(name_rows(rows), cache.in_every_tag(_NAMES_QUESTION), batch)
             cache.describe(items, types)
             advance(len(items))
     return members

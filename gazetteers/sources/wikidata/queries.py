@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from corpora.text import language_tags
 from gazetteers.store.rows import SUBCLASS_OF, NameKind
 
 SITELINKS = "sitelinks"
@@ -37,7 +38,7 @@ def can_ask(name: str) -> bool:
 
 
 def items_named(names: Sequence[str], language: str) -> str:
-    tags = dict.fromkeys([language, "mul"])
+    tags = language_tags(language)
     literals = (f"{json.dumps(name, ensure_ascii=False)}@{tag}" for name in names for tag in tags)
     values = f"VALUES ?name {{ {' '.join(literals)} }}"
     links = "OPTIONAL { ?item wikibase:sitelinks ?links }"
@@ -45,7 +46,7 @@ def items_named(names: Sequence[str], language: str) -> str:
 
 
 def names_of(items: Sequence[int], language: str) -> str:
-    in_language = f'FILTER(LANG(?name) IN ("{language}", "mul"))'
+    in_language = f"FILTER(LANG(?name) IN ({', '.join(map(json.dumps, language_tags(language)))}))"
     return _select("?item ?name ?via", _name_patterns(_values("?item", items), in_language))
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from corpora import Sentence
 from gazetteers import TypeSet
 from gazetteers.lookup import Lexicon
-from gazetteers.store import Layer, name_key
+from gazetteers.store import Layer, name_key, tidy
 from kbmatch.candidates.names import Extent, Finder, Line, Look
-from kbmatch.candidates.terms import TermScanner, variants
+from kbmatch.candidates.terms import TermScanner
 from kbmatch.evidence.names.context import Clues, Rule, RuleContext, known_in
 from kbmatch.evidence.names.reasons import RULE, Reason
 from kbmatch.evidence.names.rules.heads import with_heads_that_follow
@@ -20,9 +20,11 @@ from kbmatch.evidence.names.rules.ordinary import may_be_ordinary
 from kbmatch.evidence.names.senses import NOTHING, Decider, Meaning, Query, Verdict
 from kbmatch.evidence.names.spans import read_names
 from kbmatch.evidence.source import Evidence, Parsed, Trust, shared_by
+from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import Language
+from kbmatch.text.spellings import loose_key, variants, without_optional_marks
 from kbmatch.text.spool import Tagged
-from kbmatch.text.tagging import Analysis, PosTagger
+from kbmatch.text.tagging import UNTAGGED, Analysis, PosTagger
 from kbmatch.text.usage import Usage
 from values import ValueMatcher
 
@@ -53,14 +55,16 @@ class MatchingPass:
 
 class Matcher:
     def __init__(self, plan: MatchingPass) -> None:
-        self.decider = Decider([Lexicon(layer, plan.types) for layer in plan.layers], plan.types)
+        self.decider = Decider(
+            [Lexicon(layer, plan.types) for layer in plan.layers], plan.types, plan.language
+        )
         self._plan = plan
         self._finder = Finder(plan.language, plan.usage)
         self._clues = Clues(plan.types)
         self._variants = {
-            variant: (key, *endings)
+            loose_key(variant): (key, first, last, ending)
             for key in sorted(plan.anywhere_keys)
-            for variant, *endings in variants(key, plan.language.is_english)
+            for variant, first, last, ending in variants(key, plan.language)
         }
         self._terms = TermScanner([*plan.anywhere_keys, *self._variants])
         self._undecided = TermScanner(plan.undecided_keys)
@@ -92,17 +96,23 @@ class Matcher:
         return {at: Query(line.name(*at), is_one) for at, is_one in at_candidate.items()}
 
     def _base_forms(self, draft: _Draft) -> Iterator[tuple[Extent, Query]]:
-        line = draft.line
-        for at in draft.meanings if line.analysis.lemmas or self._variants else ():
+        """Give what to ask next about unknown names. Of those that are known, the last counts."""
+        line, is_english = draft.line, self._plan.language.is_english
+        is_plain = line.sentence.text.isascii() and not (line.analysis.lemmas or self._variants)
+        for at in () if is_plain else draft.meanings:
             if draft.meanings[at].verdict:
                 continue
             if lemma := line.uninflected(*at):
                 yield at, Query(lemma, at_candidate=True)
-            elif variant := self._variants.get(name_key(name := line.name(*at))):
-                key, new, old = variant
+            name = line.name(*at)
+            if (bare := tidy(without_optional_marks(name))) != name:
+                yield at, Query(bare, at_candidate=True)
+            if variant := self._variants.get(loose_key(name_key(name))):
+                key, first, last, ending = variant
                 # "Williams" is not the plural of "William".
-                if not (new and line.is_name(at[1] - 1) and line.name(at[1] - 1, at[1]).istitle()):
-                    yield at, Query(name[: len(name) - len(new)] + old, False, key)
+                is_name = line.is_name(at[1] - 1) and line.name(at[1] - 1, at[1]).istitle()
+                if not (last and is_name and is_english):
+                    yield at, Query(bare[first : len(bare) - last] + ending, False, key)
 
     def _tag_doubtful_terms(self, drafts: list[_Draft]) -> None:
         """In an untagged corpus, tag the sentences where a listed term may be an ordinary word."""
@@ -170,6 +180,12 @@ class Matcher:
         line = self._finder.read(sentence, analysis)
         if self._plan.spare_model and self._needs_tags(line):
             return self._finder.read(sentence, *self._spare_tagger.analyse([sentence.tokens]))
+        language, is_untagged = self._plan.language, analysis.pos.startswith(UNTAGGED)
+        if is_untagged and not language.is_english and self._needs_tags(line):
+            # Many languages have no tagger. There, a frequent first word is taken for no name.
+            word = line.words[0]
+            if is_frequent(word, language.code) and not self._finder.is_often_capitalised(word):
+                line.looks[0] = Look.POSSIBLE
         return line
 
     def _needs_tags(self, line: Line) -> bool:

@@ -12,6 +12,8 @@ from gazetteers.sources import spellings
 from gazetteers.store import BLOCK, SPLIT, NameKind, name_key, spelling
 from kbmatch.evidence.names.reasons import Reason
 from kbmatch.evidence.source import Evidence, Trust, shared_by
+from kbmatch.text.language import Language
+from kbmatch.text.spellings import has_other_letters, without_optional_marks
 
 DOMINANCE = 3
 """How many times the runner-up's weight makes a type clearly dominant."""
@@ -89,8 +91,8 @@ NOTHING = Meaning()
 
 
 class Decider:
-    def __init__(self, lexicons: Sequence[Lexicon], types: TypeSet) -> None:
-        self.lexicons = lexicons
+    def __init__(self, lexicons: Sequence[Lexicon], types: TypeSet, language: Language) -> None:
+        self.lexicons, self._language = lexicons, language
         self._order = list(types.types)
         self._blocks = types.blocks
         self._meanings: dict[Query, Meaning] = {}
@@ -109,7 +111,11 @@ class Decider:
         stored = [lexicon.senses(set(keys)) for lexicon in self.lexicons]
         for query, key in zip(queries, keys, strict=True):
             pairs = zip(self.lexicons, stored, strict=True)
-            yield query, [_applicable(query, one, by_key.get(key, [])) for one, by_key in pairs]
+            found = (_applicable(query, one, by_key.get(key, [])) for one, by_key in pairs)
+            yield query, [[s for s in some if self._has_its_letters(query, s)] for some in found]
+
+    def _has_its_letters(self, query: Query, sense: Sense) -> bool:
+        return not has_other_letters(query.name, sense.name, self._language)
 
     def was_asked(self, name: str) -> bool:
         return all(lexicon.was_asked(name) for lexicon in self.lexicons)
@@ -239,7 +245,7 @@ def _applicable(query: Query, lexicon: Lexicon, senses: list[Sense]) -> list[Sen
 
 def _case_fits(name: str, sense: Sense, lexicon: Lexicon) -> bool:
     written, stored = spelling(name), spelling(sense.name)
-    if written == stored:
+    if without_optional_marks(written) == without_optional_marks(stored):
         return True
     is_acronym = stored.isupper() and len(stored) <= _ACRONYM_LETTERS
     if is_acronym or len(stored) <= _SHORT_LETTERS:
