@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gazetteers.sources.wikidata.checking import query_checks
     from gazetteers.sources.wikidata.search import sample_members, search_wikidata
     from gazetteers.store import Item, Source
-    from gazetteers.typesets import EntityType, TypeSet, spaced, type_name_fault
+    from gazetteers.typesets import NAME_KINDS, EntityType, TypeSet, spaced, type_name_fault
 
 __all__ = [
     "Contents",
@@ -36,6 +36,7 @@ __getattr__ = lazy_names(
     Gazetteer="lookup.gazetteer",
     Item="store",
     Knowledge="knowledge",
+    NAME_KINDS="typesets",
     Source="store",
     TypeSet="typesets",
     WikidataOptions="options",

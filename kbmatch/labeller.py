@@ -86,6 +86,7 @@ class Labeller:
             self._context = SourceContext(types, listed, self._language, self.summary.missing)
             self._models = models(self._context, opened) if models else ()
             self.teacher = next((one for one in self._models if isinstance(one, Teacher)), None)
+            self._sample: list[Sentence] = []
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -101,23 +102,30 @@ class Labeller:
         self, passages: Iterable[Passage], engine: Engine | None = None
     ) -> Iterator[Sentence]:
         """Read the whole corpus, spooling it to disk, and then yield its sentences in order."""
+        type_set: dict[str, Any] | None = self.types.as_json()
+        for decoded in self.decode(passages, engine):
+            sentence = decoded.labelled(self._language.code, self.types.exhaustive)
+            if type_set:
+                sentence, type_set = replace(sentence, type_set=type_set), None
+                stand_ins = StandIns(self._knowledge, self._sample) if self._models else None
+            self.summary.add(sentence)
+            yield stand_ins.added_to(sentence) if stand_ins else sentence
+
+    def decode(
+        self, passages: Iterable[Passage], engine: Engine | None = None
+    ) -> Iterator[Decoded]:
+        """As `label`, but with every decision and the evidence behind it."""
         engine = engine or Processes(self._options.jobs)
         with Spool() as spool:
             plan = self._prepare(passages, spool, engine)
-            type_set: dict[str, Any] | None = self.types.as_json()
-            sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
-            stand_ins = StandIns(self._knowledge, sample) if self._models else None
-            self._give_hints(sample)
+            self._sample = [sentence for chunk in islice(spool, 1) for sentence in chunk.sentences]
+            self._give_hints(self._sample)
             blocks = self._blocks(spool, plan, engine)
             corpus = (one for b, model in blocks for one in decode(b, model.judge(b).distributions))
             with progress("Labelling", "words", spool.words) as advance:
                 for decoded in self._linked(islice(corpus, len(self._gold), None)):
-                    sentence = decoded.labelled(self._language.code, self.types.exhaustive)
-                    if type_set:
-                        sentence, type_set = replace(sentence, type_set=type_set), None
-                    self.summary.add(sentence)
-                    advance(len(sentence.tokens))
-                    yield stand_ins.added_to(sentence) if stand_ins else sentence
+                    advance(len(decoded.sentence.tokens))
+                    yield decoded
 
     def evidence(self, passages: Iterable[Passage]) -> Iterator[Block]:
         """Give what the sources say of a corpus, for fitting a label model."""

@@ -7,6 +7,7 @@ from ner.config import TrainingConfig
 from ner.settings import Consistency, MethodName, Optimiser, Robust, StageOne, StageTwo
 
 if TYPE_CHECKING:
+    from ner.fit.estimate import estimate, estimate_change
     from ner.fit.train import train
     from ner.model.onnx_export import export_onnx
     from ner.model.pushing import push_to_hub
@@ -31,6 +32,8 @@ __getattr__ = lazy_names(
     Entity="model.tagger",
     Tagger="model.tagger",
     entities_of="model.tagger",
+    estimate="fit.estimate",
+    estimate_change="fit.estimate",
     export_onnx="model.onnx_export",
     push_to_hub="model.pushing",
     train="fit.train",

@@ -7,6 +7,7 @@ from corpora.runtime import lazy_names
 if TYPE_CHECKING:
     from pipelines.asking import ask
     from pipelines.checkup import doctor
+    from pipelines.comparing import Comparison, compare
     from pipelines.distilling import distil
     from pipelines.drafting import draft_types
     from pipelines.evaluation import evaluate
@@ -22,15 +23,18 @@ if TYPE_CHECKING:
     from pipelines.running import run
     from pipelines.sampling import sample
     from pipelines.serving.server import serve
+    from pipelines.studio.server import open_studio
     from pipelines.suggestions import Suggestion, suggest, suggest_from_labels
     from pipelines.training import train
 
 __all__ = [
+    "Comparison",
     "GuesserOptions",
     "LinkingTagger",
     "Output",
     "Suggestion",
     "ask",
+    "compare",
     "convert",
     "distil",
     "doctor",
@@ -39,6 +43,7 @@ __all__ = [
     "explain",
     "export_gazetteer",
     "label",
+    "open_studio",
     "predict",
     "redact",
     "review",
@@ -53,11 +58,13 @@ __all__ = [
 
 __getattr__ = lazy_names(
     __name__,
+    Comparison="comparing",
     GuesserOptions="guessing",
     LinkingTagger="linking",
     Output="files",
     Suggestion="suggestions",
     ask="asking",
+    compare="comparing",
     convert="files",
     distil="distilling",
     doctor="checkup",
@@ -66,6 +73,7 @@ __getattr__ = lazy_names(
     explain="labelling",
     export_gazetteer="gazetteer_export",
     label="labelling",
+    open_studio="studio.server",
     predict="prediction",
     redact="redacting.workflow",
     review="reviewing.server",

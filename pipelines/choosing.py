@@ -1,16 +1,19 @@
 """Which sentences would teach the most, if a person or a chat model labelled them."""
 
+import hashlib
 import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from corpora import Sentence
+from corpora.runtime import batched
 from pipelines.names import Pair, key_of, sightings
 
 Lessons = dict[tuple[str, str], float]
 """What labelling a sentence would teach, of each name, type and word, and how much."""
 
-_MOST_TOKENS = 100
+_MOST_TOKENS, _SAMPLE_WORDS = 100, 40_000
 # What a lesson is still worth, each time that a chosen sentence has taught it.
 _FADING = {"name": 0.2, "type": 0.85, "word": 0.3}
 _TYPE_WORTH, _WORD_WORTH = 1.5, 0.03
@@ -67,3 +70,30 @@ def _lessons(pairs: list[Pair]) -> Iterable[Lessons]:
     spread = Counter(key for some in found for key in some)
     for some in found:
         yield {k: v if k[0] == "type" else v * math.log2(1 + spread[k]) for k, v in some.items()}
+
+
+def stable_sample(sentences: Iterable[Sentence], least: int) -> dict[str, Sentence]:
+    """Order distinct sentences by a hash: any first few are a random sample, in every rerun.
+
+    It has 40,000 words, or `least` sentences if that is more. The keys are their `line`s.
+    """
+    most, kept = max(least, _SAMPLE_WORDS // 4), dict[str, Sentence]()
+    for batch in batched(sentences, most):
+        kept = {sentence.line: sentence for sentence in batch} | kept
+        kept = {line: kept[line] for line in heapq.nsmallest(most, kept, key=_hash)}
+    return dict(_first_words(list(kept.items()), least))
+
+
+def _first_words(
+    rows: Sequence[tuple[str, Sentence]], least: int
+) -> Iterator[tuple[str, Sentence]]:
+    words = 0
+    for number, (line, sentence) in enumerate(rows):
+        if number >= least and words >= _SAMPLE_WORDS:
+            return
+        words += len(sentence.tokens)
+        yield line, sentence
+
+
+def _hash(line: str) -> bytes:
+    return hashlib.blake2b(line.encode(), digest_size=8).digest()

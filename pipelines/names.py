@@ -9,6 +9,7 @@ from typing import NamedTuple
 from corpora import Sentence, Span, Undecided
 from corpora.io import StrPath
 from corpora.runtime import Census
+from gazetteers import EntityType, TypeSet
 from gazetteers.store import BLOCK, MAX_NAME_CHARACTERS, name_key, tidy
 from kbmatch import GOLD, GUESSER
 from kbmatch.imported import unlabelled_phrases
@@ -62,14 +63,21 @@ class Name:
     types: set[str] = field(default_factory=set)
     """Every type that a mention has, or might have."""
     _readings: Counter[tuple[str | None, str, str | None]] = field(default_factory=Counter)
+    _chances: dict[str | None, float] = field(default_factory=dict)
 
     @property
     def proposal(self) -> tuple[str | None, str, str | None]:
         """The type, if anything suggests one, the reason for it, and the item."""
         return max(self._readings, key=lambda own: (own[0] is not None, self._readings[own]))
 
-    def share_for(self, label: str | None) -> float:
-        return sum(n for own, n in self._readings.items() if label and own[0] == label) / self.count
+    def chance_of(self, label: str | None) -> float:
+        """Give the mean chance that a mention has a type."""
+        return self._chances.get(label, 0) / self.count
+
+    def is_amid(self, term: str) -> bool:
+        """Say whether a term is written at or around one of the mentions shown."""
+        wanted = f" {name_key(term)} "
+        return any(wanted in f" {name_key(''.join(context.words))} " for context in self.contexts)
 
     def add(self, sentence: Sentence, seen: Sighting) -> None:
         self.count += 1
@@ -77,6 +85,11 @@ class Name:
         span = seen.span
         qid = span.qid if isinstance(span, Span) and span.label == seen.type else None
         self._readings[seen.type, seen.why, qid] += 1
+        if seen.type:
+            chance = (span.scores or {}).get(
+                seen.type, 1 - seen.worth if span.score is None else span.score
+            )
+            self._chances[seen.type] = self._chances.get(seen.type, 0) + chance
         self.types.update([span.label] if isinstance(span, Span) else span.types)
         self.types.update(filter(None, [seen.type]))
         if self.text.isupper():  # Headlines hide how a name is written.
@@ -123,9 +136,16 @@ def _phrases(sentences: list[Sentence]) -> Iterator[tuple[Sentence, Sighting]]:
         (sentence.text_of(span), span.source) for sentence in sentences for span in sentence.spans
     ]
     is_wanted = sum(text.islower() for text, _ in spans) > _LOWER_CASE_SHARE * len(spans)
+    types = TypeSet.from_json(next((s.type_set for s in sentences[:1] if s.type_set), {})).types
+    is_wanted |= any(map(_may_be_lower_case, types.values()))
     if is_wanted and all(source != GUESSER for _, source in spans):
         for sentence, phrase in unlabelled_phrases(sentences):
             yield sentence, Sighting(phrase, phrase.score or 0, None, phrase.reason)
+
+
+def _may_be_lower_case(kind: EntityType) -> bool:
+    is_open = kind.is_described and not (kind.has_rules or kind.kinds or kind.examples)
+    return is_open or kind.match == "anywhere" or any(map(str.islower, kind.examples))
 
 
 def sightings(sentence: Sentence, tagged: Sentence | None) -> Iterator[Sighting]:

@@ -33,7 +33,7 @@ _COLUMNS = ("term", "type", "count", "score", "example", WHY)
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`type` is O to block a name, or ? if open. `score` is the share of mentions that agree."""
+    """`type` is O to block a name, or ? if open. `score` is the mean chance of that type."""
 
     term: str
     type: str
@@ -106,7 +106,7 @@ def suggest_from_labels(
         for name in ranked_names((s, None) for s in labels_in(files, reading))[:limit]:
             label, why, _ = name.proposal
             example = tidy("".join(name.contexts[0].words))
-            share = name.share_for(label)
+            share = name.chance_of(label)
             rows.append(Suggestion(name.text, label or OPEN, name.count, share, example, why))
         write(rows)
     return rows

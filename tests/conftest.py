@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+import shutil
 import signal
 import sys
 from types import SimpleNamespace
@@ -156,3 +157,14 @@ def oracles(tmp_path_factory):
     """A masked language model and a sentence encoder."""
     savers = {"masked": save_masked_model, "embedder": save_embedder}
     return [save(tmp_path_factory.mktemp(name)) for name, save in savers.items()]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("no Chromium")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -87,8 +87,8 @@ def read_term_table(path: StrPath, types: TypeSet) -> Iterator[Term]:
         if kind != SPLIT and (fault := type_name_fault(kind)):
             raise input_error(name, line, fault)
         yield from _terms_of(path, (line, cells), layout, kind)
-        if kind != BLOCK and _is_part_of(text, found := layout.cell(cells, FOUND_AS)):
-            yield term(path, line, found, SPLIT)
+        if kind != BLOCK and (phrase := _phrase_around(text, layout.cell(cells, FOUND_AS))):
+            yield term(path, line, phrase, SPLIT)
     if left_open:
         log.warning("%s: leaving out %d rows whose type is still %s.", name, left_open, OPEN)
 
@@ -171,11 +171,18 @@ def _untyped_header(head: list[Row]) -> Layout | None:
     )
 
 
-def _is_part_of(term: str, phrase: str) -> bool:
-    if not phrase:
-        return False
-    part, whole = (f" {name_key(text)} " for text in (term, phrase))
-    return part != whole and part in whole
+def _phrase_around(term: str, found_as: str) -> str | None:
+    """Give the phrase that a term was cut from: "MHz Intel 80286", from "MHz Intel"."""
+    ours, theirs = (name_key(text).split() for text in (term, found_as))
+    if f" {' '.join(theirs)} " in f" {' '.join(ours)} " or not theirs:
+        return None
+    if f" {' '.join(ours)} " in f" {' '.join(theirs)} ":
+        return found_as
+    for left, right in ((found_as.split(), term.split()), (term.split(), found_as.split())):
+        for shared in range(min(len(left), len(right)), 0, -1):
+            if left[-shared:] == right[:shared]:
+                return " ".join(left + right[shared:])
+    return None
 
 
 def _type_cell(cell: str) -> str:

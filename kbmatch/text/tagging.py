@@ -1,10 +1,12 @@
 """What a spaCy pipeline makes of some tokens. spaCy is imported only when that is needed."""
 
+import threading
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -48,7 +50,7 @@ class PosTagger:
     """With no model, every token is UNTAGGED."""
 
     def __init__(self, model: str | None, with_names: bool = False) -> None:
-        self._nlp: Any = _load_tagger(model, with_names) if model else None
+        self._nlp: Any = _load_tagger(model, with_names, _state_of(model)) if model else None
         self._letter = cache(self._find_letter)
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[str]:
@@ -125,7 +127,14 @@ def load_pipeline(model: str, *unused: str) -> Any:
         raise BondnerError(f"cannot load the spaCy model {model}: {error}") from None
 
 
-def _load_tagger(model: str, with_names: bool) -> Any:
+def _state_of(model: str) -> tuple[int, float]:
+    """A loaded pipeline serves one thread, until its folder is written again."""
+    config = Path(model, "config.cfg")
+    return threading.get_ident(), config.stat().st_mtime if config.is_file() else 0
+
+
+@lru_cache(maxsize=8)
+def _load_tagger(model: str, with_names: bool, _state: object) -> Any:
     """English has few inflected names, and its recogniser would halve the speed."""
     unused = ["lemmatizer"] if with_names else ["lemmatizer", "ner"]
     nlp = load_pipeline(model, *unused if "en_core_" in model else ())

@@ -64,6 +64,8 @@ class Loop:
         self.method = method_as_begun(job.config, state)(job.config, job.data, self.calibration)
         self._leads = job.accelerator.is_main_process
         self._journal = Journal(job.folder / LOG_FILE if self._leads else None, state.events)
+        if not state.events:
+            self._journal.note("start", 0, planned=job.phases[-1].steps.stop)
         self._round = Round(job, ())
         self._unread: list[_Unread] = []
         self._first_step = state.taken

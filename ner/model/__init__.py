@@ -4,6 +4,7 @@ from ner.model.folder import (
     CHECKPOINT_FILE,
     LOG_FILE,
     ONNX_FILE,
+    Estimate,
     Manifest,
     find_model,
     is_finished,

@@ -7,6 +7,7 @@ from typer import Argument, BadParameter, Option, Typer
 
 import pipelines
 from corpora import ReadOptions
+from ner import TrainingConfig
 from pipelines.cli import options as shared
 from pipelines.cli.options import (
     grouped,
@@ -14,6 +15,7 @@ from pipelines.cli.options import (
     label_options,
     output_options,
     reading_options,
+    training_options,
 )
 from pipelines.files import Output
 from pipelines.guessing import GuesserOptions
@@ -29,13 +31,36 @@ OptionalModel = Annotated[
 
 
 @app.command()
+@grouped(
+    options=label_options, guesser=guesser_options, config=training_options, reading=reading_options
+)
+def studio(
+    corpus: shared.Corpus,
+    output: shared.OutputFolder,
+    options: "LabelOptions",
+    guesser: GuesserOptions,
+    config: TrainingConfig,
+    reading: ReadOptions,
+    port: shared.Port = 8765,
+    device: shared.Device = "auto",
+) -> None:
+    """Serve a page on this machine for writing types, correcting labels and training.
+
+    Example: bondner studio corpus.txt -o out/studio --types "dish, city"
+    """
+    pipelines.open_studio(
+        corpus, output, options, config, port=port, guesser=guesser, reading=reading, device=device
+    )
+
+
+@app.command()
 @grouped(reading=reading_options)
 def review(
     labels: shared.Labels,
     output: Annotated[Path, Option("--output", "-o", help="The TSV of decisions, for --kb.")],
     reading: ReadOptions,
     model: OptionalModel = None,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    port: shared.Port = 8765,
     device: shared.Device = "auto",
 ) -> None:
     """Serve a page on this machine for deciding names, the most valuable first.

@@ -1,5 +1,6 @@
 """Commands that train models."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, Typer
@@ -16,7 +17,7 @@ from pipelines.cli.options import (
     training_options,
     wikidata_options,
 )
-from pipelines.cli.terminal import show
+from pipelines.cli.terminal import show, show_table
 from pipelines.guessing import GuesserOptions
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from kbmatch import LabelOptions
 
 app = Typer()
+
+_CHANGES_SHOWN = 20
 
 
 @app.command()
@@ -135,6 +138,39 @@ def distil(
         force=force,
         reading=reading,
     )
+
+
+@app.command()
+@grouped(reading=reading_options)
+def compare(
+    first: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a model's.")],
+    second: Annotated[Path, Argument(metavar="RUN", help="Another.")],
+    reading: ReadOptions,
+    gold: Annotated[
+        list[str] | None, Option(metavar="FILE", help="By default, what their studio holds out.")
+    ] = None,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Text in which to seek the changes.")
+    ] = None,
+    device: shared.Device = "auto",
+) -> None:
+    """Show what changed between two taggers: their F1, and the entities gained and lost.
+
+    Example: bondner compare out/runs/1 out/runs/2
+    """
+    found = pipelines.compare(
+        first, second, gold=gold, corpus=corpus, reading=reading, device=device
+    )
+    if found.first and found.second and found.change:
+        show(f"F1 on {found.change.sentences:,} gold sentences, with 95% margins:")
+        scores = (first, found.first, ""), (second, found.second, ""), ("change", found.change, "+")
+        rows = [[n, f"{100 * e.f1:{sign}.1f} ± {100 * e.margin:.1f}"] for n, e, sign in scores]
+        show_table(rows, indent=2)
+    else:
+        show("For F1, pass --gold.")
+    for title, changes in (("Gained", found.gained), ("Lost", found.lost)):
+        show(f"{title} in {found.sentences:,} sentences: {sum(count for *_, count in changes):,}")
+        show_table(changes[:_CHANGES_SHOWN], indent=2)
 
 
 @app.command()

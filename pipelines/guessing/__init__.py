@@ -1,3 +1,3 @@
 """Handing the labeller its guesser: local models or an endpoint, behind one cache."""
 
-from pipelines.guessing.choice import GuesserOptions, open_labeller
+from pipelines.guessing.choice import GuesserOptions, LoadModels, open_labeller

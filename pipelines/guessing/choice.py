@@ -1,6 +1,6 @@
 """What `--guesser` means. Nothing heavy is imported unless a guesser is used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
@@ -12,8 +12,11 @@ from corpora.runtime import log
 if TYPE_CHECKING:
     from gazetteers.store import AnswerCache
     from kbmatch import Labeller, LabelOptions
-    from kbmatch.evidence import EvidenceSource, SourceContext
+    from kbmatch.evidence import EvidenceSource, Models, SourceContext
     from pipelines.gold import Gold
+
+LoadModels = Callable[[str, str, "AnswerCache", str, bool], "Models"]
+"""From the two models' names, the cache, the device and whether to stay offline."""
 
 LOCAL_BUDGET, _ENDPOINT_BUDGET = 12_000, 1_000
 _ENGLISH = "answerdotai/ModernBERT-base", "sentence-transformers/all-mpnet-base-v2"
@@ -55,6 +58,7 @@ def open_labeller(
     gold: "Gold | None" = None,
     device: str = "auto",
     to_ask: int = 0,
+    load_models: LoadModels | None = None,
 ) -> "Labeller":
     """With `to_ask`, the labeller's teacher chooses so many sentences, and sends none."""
     from gazetteers.store import AnswerCache
@@ -74,7 +78,9 @@ def open_labeller(
             sources.append(_teacher(guessing, context, gold or ([], []), offline, to_ask))
         if context.types.types and local.guesser != "off":
             answers = opened.enter_context(closing(AnswerCache()))
-            sources += _local(local, device, offline, context, answers, is_needed=not sources)
+            sources += _local(
+                local, device, offline, context, answers, load_models, is_needed=not sources
+            )
         return sources
 
     return Labeller(options, model_sources, *gold or ())
@@ -107,18 +113,19 @@ def _local(
     offline: bool,
     context: "SourceContext",
     answers: "AnswerCache",
+    load_models: LoadModels | None,
     is_needed: bool,
 ) -> list["EvidenceSource"]:
     from kbmatch.evidence import Guesser, RoleSource
     from ner.pretrained import choose_device
-    from pipelines.guessing.local import LocalModels
+    from pipelines.guessing import local
 
     choose_device(device)
     is_auto = guessing.guesser == "auto"
     masked, embedder = _ENGLISH if context.language.is_english else _MULTILINGUAL
     masked, embedder = masked if is_auto else guessing.guesser, guessing.model or embedder
     try:
-        models = LocalModels(masked, embedder, answers, device, offline)
+        models = (load_models or local.load_models)(masked, embedder, answers, device, offline)
     except BondnerError as error:
         if not is_auto or guessing.model:
             raise

@@ -1,8 +1,9 @@
 """The guesser's pretrained models on this machine, behind the cache."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,21 +17,40 @@ Question = TypeVar("Question")
 _BATCH_SIZE = 64
 
 
+class Loaded(NamedTuple):
+    names: tuple[str, str]
+    masked: MaskedModel
+    embedder: Embedder
+
+    @classmethod
+    def of(cls, masked: str, embedder: str, device: str, offline: bool) -> "Loaded":
+        models = MaskedModel(masked, device, offline), Embedder(embedder, device, offline)
+        return cls((masked, embedder), *models)
+
+
 class LocalModels:
+    """Each use of a model is made within `turn`, which is told the number of new questions."""
+
     def __init__(
-        self, masked: str, embedder: str, answers: AnswerCache, device: str, offline: bool
+        self,
+        loaded: Loaded,
+        answers: AnswerCache,
+        batch_size: int = _BATCH_SIZE,
+        turn: Callable[[int], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        self._masked = MaskedModel(masked, device, offline)
-        self._embedder = Embedder(embedder, device, offline)
-        self._names = _identity(masked, answers), _identity(embedder, answers)
-        self._answers = answers
-        self.words = self._masked.words
+        names, self._masked, self._embedder = loaded
+        self._names = [_identity(name, answers) for name in names]
+        self._answers, self._batch_size, self._turn = answers, batch_size, turn
+        with turn(0):
+            self.words = self._masked.words
 
     def first_piece(self, word: str) -> int:
-        return self._masked.first_piece(word)
+        with self._turn(0):
+            return self._masked.first_piece(word)
 
     def log_probabilities(self, states: Floats) -> Floats:
-        return self._masked.log_probabilities(states)
+        with self._turn(0):
+            return self._masked.log_probabilities(states)
 
     def fill(self, prompts: Sequence[Prompt]) -> Floats:
         return self._vectors(self._names[0], prompts, self._masked.fill)
@@ -42,12 +62,19 @@ class LocalModels:
         self, model: str, questions: Sequence[Question], ask: Callable[[list[Question]], Floats]
     ) -> Floats:
         def answer(batch: list[Question]) -> list[bytes]:
-            return [row.tobytes() for row in ask(batch).astype("<f2")]
+            with self._turn(len(batch)):
+                return [row.tobytes() for row in ask(batch).astype("<f2")]
 
         # Questions of like length need little padding.
         ordered = sorted(questions, key=lambda question: len(str(question)))
-        found = self._answers.ask(model, ordered, answer, _BATCH_SIZE)
+        found = self._answers.ask(model, ordered, answer, self._batch_size)
         return np.array([np.frombuffer(found[one], "<f2") for one in questions], np.float32)
+
+
+def load_models(
+    masked: str, embedder: str, answers: AnswerCache, device: str, offline: bool
+) -> LocalModels:
+    return LocalModels(Loaded.of(masked, embedder, device, offline), answers)
 
 
 def _identity(model: str, answers: AnswerCache) -> str:

@@ -42,6 +42,7 @@ def line_chart(title: str, series: Mapping[str, Points], unit: str = "step ") ->
     width, height = _LEFT + _WIDTH + _LEGEND, _TOP + max(_HEIGHT, 15 * len(series)) + 26
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" role="img" '
+        f'viewBox="0 0 {width} {height}" '
         f'font-family="sans-serif" font-size="12" style="background:#fff">{"".join(parts)}</svg>'
     )
 

@@ -24,10 +24,12 @@ class LabelStatistics:
         self.undecided = Counter[tuple[str, str]]()
         self.guesses = Counter[tuple[str, str]]()
         self.sample = Reservoir[Sentence](12)
+        self._wanted: list[str] = []
         self._rejected = Counter[tuple[str, str]]()
         self._plain_words = Counter[str]()
 
     def add(self, sentence: Sentence) -> None:
+        self._wanted = list((sentence.type_set or {}).get("types", self._wanted))
         self.sentences += 1
         self.words += len(sentence.tokens)
         self.undecided_count += len(sentence.undecided)
@@ -46,6 +48,10 @@ class LabelStatistics:
         _forget_rarest(self._plain_words)
         if sentence.spans or sentence.undecided:
             self.sample.offer(sentence)
+
+    @property
+    def empty_types(self) -> list[str]:
+        return [name for name in self._wanted if not self.types[name]]
 
     def suspects(self) -> list[tuple[str, str, int, str]]:
         """Give terms that were refused as ordinary words, and labelled ones that look like them."""

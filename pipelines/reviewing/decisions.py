@@ -4,53 +4,93 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from corpora import BondnerError
 from corpora.formats import tsv_line, unguarded
 from corpora.io import text_output
 from gazetteers import TypeSet
-from gazetteers.sources import FOUND_AS, OPEN, open_term_table, read_term_table
+from gazetteers.sources import FOUND_AS, OPEN, WHY, open_term_table, read_term_table
 from pipelines.names import key_of
 
 
 class Decision(NamedTuple):
+    """`is_suggested` marks a row that `suggest` wrote."""
+
     term: str
     type: str
     qid: str = ""
     found_as: str = ""
+    is_suggested: bool = False
 
 
 class _Row(NamedTuple):
-    key: str
     decision: Decision
-    line: str
+    cells: tuple[str, ...]
+
+
+Change = list[tuple[_Row | None, _Row]]
+"""Each row that a decision wrote, after the one that it replaced."""
+
+
+def term_key(text: str) -> tuple[str, bool]:
+    """The labeller tells "Apple" from "apple" where a list has both."""
+    return key_of(text), text.islower()
 
 
 class Decisions:
-    """Every change is on disk before it returns."""
+    """Every change is on disk before it returns, and starts from what is on disk."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._history: list[tuple[str, list[_Row]]] = []
         self._rows: list[_Row] = []
         self._read()
 
-    def current(self) -> dict[str, Decision]:
-        """Give each name's decision, by its key."""
+    def current(self) -> list[Decision]:
         self._notice_edits()
-        return {row.key: row.decision for row in self._rows if row.decision.type != OPEN}
+        return [row.decision for row in self._rows if row.decision.type != OPEN]
 
-    def decide(self, decision: Decision) -> None:
+    def decide(self, decision: Decision, instead_of: Decision | None = None) -> Change:
+        """Rewrite the row of `instead_of`, or else the term's. A term's rows all get its type."""
         self._notice_edits()
-        cells = [""] * len(self._header)
-        for column, value in zip(self._columns, decision, strict=True):
-            cells[column] = value
-        key = key_of(decision.found_as)
-        earlier = self._replace(key, [_Row(key, decision, tsv_line(cells))])
-        self._history.append((key, earlier))
+        same = [row for row in self._rows if term_key(row.decision.term) == term_key(decision.term)]
+        found_as = term_key(decision.term), term_key(decision.found_as)
+        fitting = [row for row in self._rows if row.decision == instead_of]
+        fitting += [r for r in same if term_key(r.decision.found_as or r.decision.term) in found_as]
+        old = next(iter(fitting), None)
+        if old and old in same:  # The term keeps the phrase that it was cut from, and its item.
+            qid = old.decision.qid if old.decision.type == decision.type else ""
+            origin = old.decision.found_as or decision.found_as
+            decision = decision._replace(qid=qid or decision.qid, found_as=origin)
+        change: Change = [(old, self._with(old, decision))]
+        change += [
+            (row, self._with(row, row.decision._replace(type=decision.type, qid="")))
+            for row in same
+            if row is not old and row.decision.type != decision.type
+        ]
+        rows = list(self._rows)
+        for before, after in change:
+            place = rows.index(before) if before else len(rows)
+            rows[place : place + 1] = [after]
+        self._save(rows)
+        return change
+
+    def undo(self, change: Change) -> None:
+        self._notice_edits()
+        rows = list(self._rows)
+        for before, after in change:
+            place = next((n for n, row in enumerate(rows) if row.decision == after.decision), None)
+            if place is None or (not before and _filled(rows[place]) != _filled(after)):
+                raise BondnerError(f"the row of {after.decision.term} has been changed since")
+            rows[place : place + 1] = [self._with(rows[place], before.decision)] if before else []
+        self._save(rows)
 
     def add_rows(self, rows: Iterable[Mapping[str, object]]) -> int:
         """Append the rows, keyed by column, whose term is not there yet. Give how many."""
         self._notice_edits()
-        known = {key for row in self._rows for key in (row.key, key_of(row.decision.term))}
+        known = {
+            key_of(text)
+            for row in self._rows
+            for text in (row.decision.term, row.decision.found_as)
+        }
         new = [row for row in rows if key_of(str(row["term"])) not in known]
         for row in new:
             places = dict(zip(("term", "type"), self._columns, strict=False))
@@ -63,48 +103,39 @@ class Decisions:
             self._save(self._rows)
         return len(new)
 
-    def undo(self) -> str | None:
-        """Take back the last decision, even one from before a restart, and give its key."""
-        self._notice_edits()
-        ours = [(row.key, list[_Row]()) for row in self._rows if row.decision.found_as]
-        if not (steps := self._history or ours):
-            return None
-        self._replace(*steps[-1])
-        return steps.pop()[0]
-
-    def _replace(self, key: str, new: list[_Row]) -> list[_Row]:
-        earlier = [row for row in self._rows if row.key == key]
-        self._save([*(row for row in self._rows if row.key != key), *new])
-        return earlier
+    def _with(self, row: _Row | None, decision: Decision) -> _Row:
+        """A row's other columns stay as they are."""
+        cells = [*(row.cells if row else ())]
+        cells += [""] * (len(self._header) - len(cells))
+        for column, value in zip(self._columns, decision[:4], strict=True):
+            cells[column] = value
+        return self._row(cells)
 
     def _save(self, rows: list[_Row]) -> None:
         with text_output(self._path) as out:
-            out.writelines([*self._titles, tsv_line(self._header), *(row.line for row in rows)])
-        self._rows, self._stamp = rows, self._file_stamp()
+            out.writelines(map(tsv_line, [*self._titles, self._header, *(r.cells for r in rows)]))
+        self._rows, self._stamp = rows, self._content()
 
     def _notice_edits(self) -> None:
-        if self._file_stamp() != self._stamp:
-            self._history.clear()
+        if self._content() != self._stamp:
             self._read()
 
-    def _file_stamp(self) -> tuple[int, int] | None:
-        state = self._path.stat() if self._path.exists() else None
-        return state and (state.st_mtime_ns, state.st_size)
+    def _content(self) -> bytes | None:
+        return self._path.read_bytes() if self._path.exists() else None
 
     def _read(self) -> None:
-        stamp = self._file_stamp()
-        self._titles, self._header, self._columns = list[str](), ["term", "type"], [0, 1]
+        stamp = self._content()
+        self._titles, self._header, self._columns = list[list[str]](), ["term", "type"], [0, 1]
         body: list[list[str]] = []
         if stamp:
             layout, head, rest = open_term_table(self._path, TypeSet())
             list(read_term_table(self._path, TypeSet()))  # Any other table is not ours to change.
             table = [list(map(unguarded, cells)) for _, cells in (*head, *rest)]
-            above, body = table[: layout.first_row], table[layout.first_row :]
+            self._titles, body = table[: layout.first_row], table[layout.first_row :]
             self._columns = [layout.term_column, layout.type_column]
-            self._header = above.pop() if layout.header else [""] * layout.width
+            self._header = self._titles.pop() if layout.header else [""] * layout.width
             if not layout.header:
                 self._header[layout.term_column], self._header[layout.type_column] = "term", "type"
-            self._titles = list(map(tsv_line, above))
         self._columns += [self._column(name) for name in ("qid", FOUND_AS)]
         self._rows, self._stamp = list(map(self._row, body)), stamp
 
@@ -117,5 +148,12 @@ class Decisions:
 
     def _row(self, cells: list[str]) -> _Row:
         padded = [*cells, *[""] * len(self._header)]
-        decision = Decision(*(padded[column].strip() for column in self._columns))
-        return _Row(key_of(decision.found_as or decision.term), decision, tsv_line(cells))
+        term, label, qid, found_as = (padded[column].strip() for column in self._columns)
+        has_reason = any(
+            name == WHY and cell for name, cell in zip(self._header, cells, strict=False)
+        )
+        return _Row(Decision(term, label, qid, found_as, has_reason and not found_as), tuple(cells))
+
+
+def _filled(row: _Row) -> list[str]:
+    return [cell for cell in row.cells if cell]

@@ -1,20 +1,18 @@
 """Which sentences the teacher gets: a few at random, and then in rounds those that teach most."""
 
-import hashlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from heapq import nsmallest
+from collections.abc import Callable, Iterable, Iterator
 
 from corpora import Sentence, text_key
 from corpora.runtime import batched, log
 from kbmatch.evidence import Parsed, SourceContext, Teacher
-from pipelines.choosing import most_instructive
+from pipelines.choosing import most_instructive, stable_sample
 from pipelines.teaching.batch_files import AnswerFiles
 from pipelines.teaching.endpoint import Answers, Endpoint
 from pipelines.teaching.prompt import SENTENCES_A_REQUEST, Prompt, in_requests
 
 _ROUNDS = 3
-_POOL_WORDS, _POOL_TIMES_BUDGET = 40_000, 2
+_POOL_TIMES_BUDGET = 2
 _HELD_OUT_SHARE, _MOST_HELD_OUT, _ENOUGH_TO_HOLD_OUT = 0.15, 150, 100
 _LOOKED_UP_AT_ONCE = 10_000
 
@@ -53,7 +51,7 @@ class ChatTeacher(Teacher):
 
         answers = self._stored(lambda: (sentence.line for sentence in sentences()))
         planned = max(self._budget, len(answers)) if self._endpoint else self._budget + len(answers)
-        sample = _sample(sentences(), _POOL_TIMES_BUDGET * planned)
+        sample = stable_sample(sentences(), _POOL_TIMES_BUDGET * planned)
         planned = min(planned, len(answers.keys() | sample))
         held = min(_MOST_HELD_OUT, int(_HELD_OUT_SHARE * planned))
         self.held_out = set(list(sample)[:held]) if planned >= _ENOUGH_TO_HOLD_OUT else set()
@@ -114,27 +112,3 @@ class ChatTeacher(Teacher):
 
     def _keep(self, sentences: Iterable[Sentence], answers: Answers) -> None:
         self.keep(sentences, {line: one for line, one in answers.items() if one is not None})
-
-
-def _sample(sentences: Iterable[Sentence], least: int) -> dict[str, Sentence]:
-    """Order distinct sentences by a hash: any first few are a random sample, in every rerun."""
-    most, kept = max(least, _POOL_WORDS // 4), dict[str, Sentence]()
-    for batch in batched(sentences, most):
-        kept = {sentence.line: sentence for sentence in batch} | kept
-        kept = {line: kept[line] for line in nsmallest(most, kept, key=_hash)}
-    return dict(_first_words(list(kept.items()), least))
-
-
-def _first_words(
-    rows: Sequence[tuple[str, Sentence]], least: int
-) -> Iterator[tuple[str, Sentence]]:
-    words = 0
-    for number, (line, sentence) in enumerate(rows):
-        if number >= least and words >= _POOL_WORDS:
-            return
-        words += len(sentence.tokens)
-        yield line, sentence
-
-
-def _hash(line: str) -> bytes:
-    return hashlib.blake2b(line.encode(), digest_size=8).digest()

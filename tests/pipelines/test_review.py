@@ -1,7 +1,6 @@
 """The review page in a real browser, its table of decisions, and choosing what to correct."""
 
 import json
-import shutil
 import socket
 import threading
 from contextlib import contextmanager
@@ -9,12 +8,15 @@ from pathlib import Path
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import bondner
 from bondner import LabelOptions, Sentence, Span, Undecided
+from pipelines.names import ranked_names
 from pipelines.reviewing.decisions import Decision, Decisions
 from pipelines.reviewing.server import serving
+from pipelines.reviewing.session import Choice, ReviewSession, View
+from tests.support.browsing import press
 from tests.support.commands import start
 from tests.support.toy import toy_sentences
 
@@ -28,14 +30,6 @@ MENDS = Path("mends.tsv")
 def labels(write):
     bondner.label(write("c.txt", TEXT), "l.jsonl", LabelOptions(candidates="shape"))
     return "l.jsonl"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @contextmanager
@@ -57,17 +51,16 @@ def opened(browser, labels):
         assert all(own.startswith(url) for own in asked)
 
 
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
 def test_keys_decide_names_and_the_labeller_follows(browser, labels, found):
     with opened(browser, labels) as page:
-        page.get_by_label("Another type").fill("rock band")
+        press(page, "n")
+        expect(page.get_by_label("Another type")).to_be_focused()
+        page.keyboard.type("rock band")
+        press(page, "Enter")
+        expect(page.get_by_text("That is a new type")).to_be_visible()
         press(page, "Enter")
         expect(page.locator("#settled")).to_have_text("4 of 12 mentions settled")
-        press(page, "ArrowLeft", "2", "1", "u", "x", "a")
+        press(page, "ArrowLeft", "5", "1", "u", "x", "a")
         expect(page.locator("#settled")).to_have_text("12 of 12 mentions settled")
     assert MENDS.read_text().splitlines()[1:] == [
         "Zorbak\trock_band\t\tZorbak",
@@ -79,17 +72,76 @@ def test_keys_decide_names_and_the_labeller_follows(browser, labels, found):
     assert found(text, MENDS) == ["Vexa/rock_band"]
 
 
-def test_it_reopens_where_it_was_and_can_still_undo(browser, labels):
+def test_it_reopens_where_it_was_and_undoes_only_its_own_decisions(browser, labels, write):
+    write(MENDS, "term\ttype\tfound as\nZorbak\tO\tZorbak\n")
+    with opened(browser, labels) as page, browser.new_page() as other:
+        other.goto(page.url)
+        expect(other.locator("[aria-current] b")).to_have_text("Vexa Tour")
+        press(page, "u", "1")
+        expect(page.locator("li.decided")).to_have_count(2)
+        press(other, "2")
+        expect(other.locator("#error")).to_contain_text("has meanwhile become PER")
+        press(other, "ArrowDown", "x")
+        expect(other.locator("li.decided")).to_have_count(3)
+        write(MENDS, MENDS.read_text() + "Quito\tLOC\n")
+        page.reload()
+        press(page, "u", "u")
+        expect(page.locator("li.decided")).to_have_count(2)
+    terms = [line.split("\t")[0] for line in MENDS.read_text().splitlines()[1:]]
+    assert terms == ["Zorbak", "Qwertz", "Quito"]
+
+
+def test_a_decided_name_keeps_its_borders_and_type_and_a_double_click_is_one(browser, labels):
     with opened(browser, labels) as page:
+        page.get_by_role("button", name="Reject").dblclick(delay=50)
+        expect(page.locator("[aria-current] b")).to_have_text("Vexa Tour")
+        page.locator("[aria-current] span", has_text="Tour").first.click()
+        press(page, "1", "ArrowUp", "2", "ArrowUp", "Enter")
+        expect(page.locator("[aria-current] b")).to_have_text(["Qwertz"])
+        expect(page.locator("li.decided .type")).to_have_text(["no entity", "ORG"])
+    assert MENDS.read_text().splitlines()[1:] == ["Zorbak\tO\t\tZorbak", "Vexa\tORG\t\tVexa Tour"]
+
+
+def test_a_server_that_has_stopped_is_shown_on_the_screen(browser, labels):
+    with browser.new_page(viewport={"width": 400, "height": 300}) as page:
+        with served(labels) as url:
+            page.goto(url)
+            press(page, "ArrowDown", "ArrowDown", "ArrowDown")
+            expect(page.locator("[aria-current] b")).to_have_text("Oslo")
+        page.route("**/decide", lambda route: route.abort())
         press(page, "x")
-        expect(page.locator("[aria-current] b")).to_have_text("Vexa Tour")
-    with opened(browser, labels) as page:
-        expect(page.locator("[aria-current] b")).to_have_text("Vexa Tour")
-        page.locator("[aria-current] span", has_text="Oslo").first.click()
-        expect(page.locator("[aria-current] .inside", has_text="Oslo")).to_have_count(1)
-        press(page, "u")
-        expect(page.locator("[aria-current] b")).to_have_text("Zorbak")
-    assert "Zorbak" not in MENDS.read_text()
+        expect(page.locator("#error")).to_contain_text("“Oslo” was not saved")
+        expect(page.locator("#error")).to_be_in_viewport()
+
+
+def session_for(*texts):
+    """The first word of each text is a name."""
+    sentences = [Sentence.from_tokens(text.split(), [Span(0, 1, "A")]) for text in texts]
+    session = ReviewSession(Decisions(MENDS))
+    session.show(ranked_names((sentence, None) for sentence in sentences), ["B", "A"])
+    return session
+
+
+def test_a_decision_harms_no_other_row(write, found):
+    write(MENDS, "term\ttype\tfound as\napple\tB\nIntel 80286\tA\tIntel\nVexa\tA\tBig Vexa\n")
+    session = session_for("Apple sells", "Intel sells", "Vexa sings")
+    session.decide(Choice("Apple", "O"))
+    session.decide(Choice("Intel", "B"))
+    session.decide(Choice("Vexa", "B", seen=("Vexa", "A")))
+    text = "An apple, not Apple, for Intel, its Intel 80286 and Big Vexa."
+    assert found(text, MENDS) == ["apple/B", "Intel/B", "Intel 80286/A", "Vexa/B"]
+
+
+def test_borders_that_move_off_a_name_label_that_very_sentence(write, found):
+    write(MENDS, "term\ttype\tfound as\nIntel 80286\tchip\tMHz Intel\n")
+    assert found("It has a 12 MHz Intel 80286 inside.", MENDS) == ["Intel 80286/chip"]
+
+
+def test_search_prefers_the_name_itself_and_suggested_rows_are_open(write):
+    write(MENDS, "term\ttype\twhy\nWordNet\tA\tlabelled by the file\n")
+    page = session_for("WordNet-based x", "WordNet-based y", "WordNet z").page(View("wordnet"))
+    assert (page["rows"][page["place"]]["text"], page["settled"]) == ("WordNet", 0)
+    assert page["types"] == ["B", "A"]
 
 
 def test_search_and_filter_among_many_names_and_text_stays_text(browser):
@@ -117,7 +169,7 @@ def test_only_the_page_itself_may_post(labels):
         token = requests.get(url).text.partition('"token" content="')[2].partition('"')[0]
 
         def status(**headers):
-            choice = {"rank": 0, "type": "O"}
+            choice = {"name": "Zorbak", "type": "O"}
             return requests.post(f"{url}decide", json=choice, headers=headers).status_code
 
         signed = {"X-Token": token}
@@ -131,7 +183,9 @@ def test_a_kill_loses_nothing_and_mistakes_are_named(bondner, labels):
     with start("review", labels, "-o", MENDS, "--port", 0) as process:
         url = process.stdout.readline().strip()
         token = requests.get(url).text.partition('"token" content="')[2].partition('"')[0]
-        requests.post(f"{url}decide", json={"rank": 0, "type": "X"}, headers={"X-Token": token})
+        requests.post(
+            f"{url}decide", json={"name": "Zorbak", "type": "X"}, headers={"X-Token": token}
+        )
         second = bondner("review", labels, "-o", MENDS, "--port", 0)
         process.kill()
     assert "another command is writing" in second.err
@@ -147,9 +201,10 @@ def test_a_kill_loses_nothing_and_mistakes_are_named(bondner, labels):
 )
 def test_rows_written_by_hand_survive(write, found, table):
     decisions = Decisions(write(MENDS, table.encode("utf-16")))
-    decisions.decide(Decision("Oslo", "ORG", "", "Oslo"))
+    change = decisions.decide(Decision("Oslo", "ORG", "", "Oslo"))
+    assert ("mine" in MENDS.read_text()) == ("mine" in table)
     assert found("in Oslo or Lima", MENDS) == ["Oslo/ORG", "Lima/LOC"]
-    decisions.undo()
+    decisions.undo(change)
     assert found("in Oslo or Lima", MENDS) == ["Oslo/LOC", "Lima/LOC"]
     assert ("mine" in MENDS.read_text()) == ("mine" in table)
     write(MENDS, MENDS.read_text() + "LOC\tQuito\n")
@@ -179,6 +234,15 @@ def test_phrases_are_offered_where_types_have_members_in_lower_case(write, terms
     text = "We add saffron to the soup.\n" + "They like smoked paprika a lot.\n" * 3
     bondner.label(write("c.txt", text), "l.jsonl", LabelOptions(sources=[terms("saffron=SPICE")]))
     assert "paprika" in bondner.suggest_from_labels("l.jsonl", MENDS)[0].term
+
+
+def test_phrases_are_offered_and_the_report_names_a_type_that_has_no_label_yet(write):
+    options = LabelOptions(types=bondner.TypeSet.load("spice, city"))
+    text = write("c.txt", "They like smoked paprika a lot.")
+    bondner.label(text, "l.jsonl", options, guesser=bondner.GuesserOptions("off"))
+    assert "paprika" in bondner.suggest_from_labels("l.jsonl", MENDS)[0].term
+    bondner.write_report("l.jsonl", "report.html")
+    assert "Give spice, city examples" in Path("report.html").read_text()
 
 
 def test_a_sample_is_uncertain_varied_and_covers_rare_types(bondner):

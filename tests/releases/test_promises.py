@@ -125,7 +125,7 @@ def test_the_guessers_cache_still_answers(bondner, tmp_path, monkeypatch):
 
 @of("7740152")
 def test_the_decisions_open_and_label(found):
-    decided = list(Decisions(Path("mends.tsv")).current().values())
+    decided = Decisions(Path("mends.tsv")).current()
     assert (len(decided), decided[0]) == (3, Decision("Oslo", "LOC", "Q585", "Oslo"))
     text = "We saw Big Zorbak in Oslo and Lima."
     assert found(text, "mends.tsv", "builtin") == ["Zorbak/ORG", "Oslo/LOC"]

@@ -126,6 +126,10 @@ class Decider:
         everything = [sense for senses in found for sense in senses]
         if any(sense.type == SPLIT for sense in everything):
             return Meaning(is_split=True)
+        # A list may block "Apple" and keep "apple".
+        as_written = [s for s in everything if s.kind is NameKind.TERM and s.name == name]
+        if as_written and all(sense.type != BLOCK for sense in as_written):
+            found = [[sense for sense in senses if sense.type != BLOCK] for senses in found]
         if blocks := [senses for senses in found if any(s.type == BLOCK for s in senses)]:
             source = self.lexicons[found.index(blocks[0])].layer.source.name
             return Meaning(Verdict(Reason.BLOCKED, source, {OUTSIDE: 1}, is_term=True))

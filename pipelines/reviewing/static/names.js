@@ -1,51 +1,49 @@
-// The user's text enters the page only as text nodes.
+// Deciding names, the most valuable first.
+
+import { TYPE_KEYS, act, button, count, history, make, part, post } from "./common.js";
 
 const NONE = "O";
 const OPEN = "?";
-const TYPE_KEYS = "1234567890qwertyiop";
-const token = document.querySelector("meta[name=token]").content;
-const part = (id) => document.getElementById(id);
+const decided = history("names");
 
 let page = { rows: [], first: 0, place: 0, types: [] };
 let borders = null; // [context, start, end], once the user has moved one.
-let pending = Promise.resolve();
 
 const current = () => page.rows[page.place - page.first];
-const count = (number) => number.toLocaleString("en");
 
-// Actions run one after another, so that quick keys each act on the row that they were meant for.
-function act(action) {
-  pending = pending.then(action).then(
-    () => { part("error").hidden = true; },
-    (error) => Object.assign(part("error"), { hidden: false, textContent: error.message }),
-  );
-}
-
-async function post(path, body = {}) {
-  const headers = { "Content-Type": "application/json", "X-Token": token };
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) })
-    .catch(() => { throw new Error("Not saved: the server has stopped. Start it, and reload."); });
-  if (response.status === 403) throw new Error("Not saved: the server was restarted. Reload.");
-  const answer = await response.json();
-  if (!response.ok) throw new Error(`Not saved: ${answer.error}`);
-  return answer;
-}
+export const open = () => show();
 
 async function show(where = {}) {
-  page = await post("/names", { search: part("search").value, type: part("filter").value, ...where });
+  const view = { search: part("search").value, type: part("filter").value, ...where };
+  page = await post("/names", view, "The names were not fetched");
   borders = null;
   draw();
 }
 
 async function decide(type) {
   if (!current() || !type) return;
-  await post("/decide", { rank: current().rank, type, borders });
+  const { text: name, decision } = current();
+  const choice = { name, type, borders, seen: decision && [decision.term, decision.type] };
+  try {
+    decided.push({ name, ...(await post("/decide", choice, `The decision on “${name}” was not saved`)) });
+  } catch (error) {
+    await show({ name }).catch(() => {});
+    throw error;
+  }
   await show({ place: page.place + 1 });
 }
 
+// A decided name keeps its type.
+function accept() {
+  const { decision, proposed } = current() ?? {};
+  return decision && !borders ? show({ place: page.place + 1 }) : decide(decision?.type ?? proposed);
+}
+
 async function undo() {
-  const { rank } = await post("/undo");
-  await show({ rank, place: page.place });
+  const last = decided.pop();
+  if (!last) return;
+  await post("/undo", { change: last.change }, "Not undone");
+  await show({ name: last.name, place: page.place });
 }
 
 function moveBorder(isStart, step) {
@@ -73,17 +71,6 @@ function bordersOf(number) {
   return [number, start, end];
 }
 
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter(Boolean));
-  return element;
-}
-
-function button(key, text, type) {
-  const onclick = () => act(() => decide(type));
-  return make("button", { onclick, disabled: !type }, key && make("kbd", {}, key), ` ${text}`);
-}
-
 function drawContext(context, number, isCurrent) {
   const moved = isCurrent && borders?.[0] === number;
   const [, start, end] = moved ? borders : [number, context.start, context.end];
@@ -96,16 +83,30 @@ function drawContext(context, number, isCurrent) {
   return make("p", { className: "context" }, ...words);
 }
 
+// A type that is not known takes a second Enter, since it may be a slip.
+function drawAnotherType() {
+  const input = make("input", { id: "another", placeholder: "Another type", ariaLabel: "Another type" });
+  const hint = make("span", { className: "note", role: "status" });
+  input.setAttribute("list", "known-types");
+  input.addEventListener("input", () => { hint.textContent = ""; });
+  input.addEventListener("keydown", ({ key }) => {
+    const type = input.value.trim();
+    if (key !== "Enter" || !type) return;
+    const isKnown = page.types.some((known) => known.toLowerCase() === type.toLowerCase().replace(/\s+/g, "_"));
+    if (isKnown || hint.textContent) act(() => decide(type));
+    else hint.textContent = "That is a new type. Press Enter again to add it.";
+  });
+  return [input, hint];
+}
+
 function drawChoices(row) {
-  const another = make("input", { placeholder: "Another type", ariaLabel: "Another type" });
-  another.onkeydown = (event) => event.key === "Enter" && act(() => decide(another.value));
   return make(
     "div",
     { className: "choices" },
-    button("a", "Accept", row.proposed),
-    button("x", "Reject", NONE),
-    ...page.types.map((type, index) => button(TYPE_KEYS[index], type, type)),
-    another,
+    button("a", row.decision ? "Keep" : "Accept", accept, { disabled: !row.proposed && !row.decision }),
+    button("x", "Reject", () => decide(NONE)),
+    ...page.types.map((type, index) => button(TYPE_KEYS[index], type, () => decide(type))),
+    ...drawAnotherType(),
   );
 }
 
@@ -130,7 +131,7 @@ function drawRow(row, index) {
     {
       className: decision ? "decided" : "",
       ariaCurrent: isCurrent ? "true" : null,
-      onclick: isCurrent ? null : () => act(() => show({ place })),
+      onclick: isCurrent ? null : ({ detail }) => detail < 2 && act(() => show({ place })),
     },
     title,
     ...row.contexts.map((context, number) => drawContext(context, number, isCurrent)),
@@ -146,43 +147,33 @@ function draw() {
     (type) => new Option(Object.hasOwn(names, type) ? names[type] : type, type, false, type === chosen),
   );
   part("filter").replaceChildren(...options);
+  part("known-types").replaceChildren(...page.types.map((type) => new Option(type)));
   part("names").replaceChildren(...rows.map(drawRow));
   part("settled").textContent = `${count(settled)} of ${count(mentions)} mentions settled`;
-  Object.assign(document.querySelector("progress"), { max: mentions, value: settled });
+  Object.assign(part("tally").querySelector("progress"), { max: mentions, value: settled });
   part("places").textContent = matches
     ? `${count(first + 1)}–${count(first + rows.length)} of ${count(matches)}`
     : "No name matches";
   part("previous").disabled = first === 0;
   part("next").disabled = first + rows.length >= matches;
-  document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  part("names").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
-function actionFor({ key, shiftKey }) {
-  const accept = () => decide(current()?.proposed);
+export function actionFor({ key, shiftKey }) {
   const move = (step) => () => show({ place: page.place + step });
   const actions = {
     a: accept, Enter: accept, x: () => decide(NONE), u: undo,
     j: move(1), ArrowDown: move(1), k: move(-1), ArrowUp: move(-1),
     ArrowLeft: () => moveBorder(shiftKey, -1), ArrowRight: () => moveBorder(shiftKey, 1),
-    "/": () => part("search").focus(),
+    "/": () => part("search").focus(), n: () => part("another")?.focus(),
   };
   const index = key.length === 1 ? TYPE_KEYS.indexOf(key) : -1;
   return index < 0 ? actions[key] : () => decide(page.types[index]);
 }
 
-document.onkeydown = (event) => {
-  const { target, key } = event;
-  if (target.matches("input, select")) {
-    if (key === "Escape" || key === "Enter") { event.preventDefault(); target.blur(); }
-    return;
-  }
-  const isBrowsers = event.ctrlKey || event.metaKey || event.altKey || (key === "Enter" && target.matches("button, a"));
-  const action = isBrowsers ? null : actionFor(event);
-  if (action) { event.preventDefault(); act(action); }
-};
+part("search").addEventListener("keydown", ({ key, target }) => key === "Enter" && target.blur());
 part("search").oninput = () => act(() => show());
 part("filter").onchange = () => { part("filter").blur(); act(() => show()); };
 part("previous").onclick = () => act(() => show({ place: page.first - 1 }));
 part("next").onclick = () => act(() => show({ place: page.first + page.rows.length }));
 part("undo").onclick = () => act(undo);
-act(() => show());

@@ -1,0 +1,128 @@
+"""How long a user of the studio waits, in a real browser, with no answer of the models cached."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+from benchmarks.common import BONDNER, publish
+
+WORDS, CORRECTIONS = 100_000, 20
+TYPES = """[types.musician]
+description = "A singer, composer or other musician"
+[types.album]
+description = "A music album"
+[types.place]
+description = "A city, region or country"
+"""
+EDITS = ["A record or album", "A studio album or EP", "An album of songs"]
+TYPED = ["Nina Holt sang in Leeds.", "We heard Blue Harbour in Lyon.", "Then Omar Reyes left Peru."]
+
+
+def seconds_until(condition: Callable[[], object], start: float | None = None) -> float:
+    start = start or time.perf_counter()
+    condition()
+    return time.perf_counter() - start
+
+
+def edited(page: Page, description: str) -> float:
+    """Time from leaving the field until the sentences are drawn anew, by all the sources."""
+    page.get_by_label("description of album").fill(description)
+    with page.expect_response(
+        lambda r: r.url.endswith("/preview") and r.json()["size"] == 50 and r.json()["has_guesses"]
+    ):
+        start = time.perf_counter()
+        page.keyboard.press("Tab")
+    return time.perf_counter() - start
+
+
+def typed(page: Page, text: str) -> float:
+    page.get_by_label("A sentence to try").fill(text)
+    return seconds_until(lambda: page.wait_for_function("t => tried.textContent === t", arg=text))
+
+
+def retrained(page: Page) -> float:
+    """The first run is kept short, since its length does not bear on the second's."""
+    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("button", name="Train", exact=True).click()
+    expect(page.locator("#using")).to_be_visible()
+    page.get_by_role("link", name="Sentences").click()
+    for number in range(1, CORRECTIONS + 1):
+        expect(page.locator("#editor .sentence")).to_be_visible()
+        page.keyboard.press("Enter")
+        expect(page.locator("#corrected")).to_contain_text(f"{number} corrected")
+    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("button", name="Continue from run 1").click()
+    return seconds_until(expect(page.locator("#comparing")).to_be_visible)
+
+
+def main(data: Path, folder: Path, pictures: Path | None) -> None:
+    lines = [
+        line
+        for file in sorted((data / "raw").glob("*.txt"))
+        for line in file.read_text("utf-8").splitlines()
+    ]
+    with (folder / "corpus.txt").open("w", encoding="utf-8") as corpus:
+        words = 0
+        for line in cycle(lines):
+            corpus.write(f"{line}\n")
+            if (words := words + len(line.split())) >= WORDS:
+                break
+    (folder / "types.toml").write_text(TYPES)
+    command = [
+        *BONDNER,
+        "studio",
+        "corpus.txt",
+        "-o",
+        "out",
+        "--types",
+        "types.toml",
+        "--port",
+        "0",
+    ]
+    command += ["--max-steps", "4", "--guesser-budget", "300"]
+    environment = os.environ | {"BONDNER_CACHE_DIR": str(folder / "cache")}
+    expect.set_options(timeout=900_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, start = browser.new_page(viewport={"width": 1280, "height": 800}), time.perf_counter()
+        page.set_default_timeout(900_000)
+        with subprocess.Popen(command, cwd=folder, env=environment, stdout=-1, text=True) as studio:
+            page.goto(studio.stdout.readline().strip())
+            note = expect(page.locator("#preview-note"))
+            waits = {
+                "The page": seconds_until(expect(page.locator(".card").first).to_be_visible, start),
+                "The first labels": seconds_until(
+                    expect(page.locator("mark").first).to_be_visible, start
+                ),
+                "The models' labels in 50 sentences": seconds_until(
+                    lambda: note.not_to_contain_text("without"), start
+                ),
+                "An edited type, in those": median(edited(page, text) for text in EDITS),
+                "A typed sentence": median(typed(page, text) for text in TYPED),
+            }
+            print(waits, flush=True)
+            if pictures:
+                page.screenshot(path=pictures / "studio.png")
+            waits[f"A retrain after {CORRECTIONS} corrections"] = retrained(page)
+            studio.terminate()
+    publish(
+        "speed.md", "studio", ["Wait for", "Seconds"], [[n, f"{s:.1f}"] for n, s in waits.items()]
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--pictures", type=Path, help="a folder for a screenshot")
+    chosen = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        main(chosen.data, Path(scratch), chosen.pictures)
