@@ -15,7 +15,12 @@ from corpora.sentences import Passage, Record, Sentence
 
 
 def read_corpus(paths: Paths, options: ReadOptions | None = None) -> Iterator[Passage]:
-    """Stream raw text as documents and tokenised text as sentences. Tags are ignored."""
+    """Stream raw text as documents and tokenised text as sentences. Tags are ignored.
+
+    Args:
+        paths: Files or folders; `-` is standard input.
+        options: How to read them.
+    """
     return (passage for record in read_records(paths, options) for passage in record.passages)
 
 
@@ -27,7 +32,13 @@ def read_records(paths: Paths, options: ReadOptions | None = None) -> Iterator[R
 def read_labels(
     paths: Paths, options: ReadOptions | None = None, *, strict: bool = False
 ) -> Iterator[Sentence]:
-    """Stream labelled sentences. `strict` leaves out entities that open with `I-`."""
+    """Stream labelled sentences.
+
+    Args:
+        paths: Label files, in any format.
+        options: How to read them.
+        strict: Leave out entities that open with `I-`.
+    """
     return _sentences(corpus_files(paths), options, "strict" if strict else "conlleval")
 
 

@@ -9,7 +9,13 @@ from corpora.sentences import Sentence
 
 @dataclass(frozen=True)
 class Score:
-    """Counts of entities. One is correct when its boundaries and its type are."""
+    """Counts of entities, with their `precision`, `recall` and `f1`.
+
+    Args:
+        correct: Those found with the right borders and type.
+        predicted: All that were found.
+        gold: All that should have been.
+    """
 
     correct: int
     predicted: int
@@ -30,13 +36,24 @@ class Score:
 
 @dataclass(frozen=True)
 class Scores(Score):
-    """The micro-average over all types, and each type's own score."""
+    """The micro-average over all types, and each type's own score.
+
+    Args:
+        correct: Those found with the right borders and type.
+        predicted: All that were found.
+        gold: All that should have been.
+        types: Each type's `Score`.
+    """
 
     types: dict[str, Score]
 
 
 def score(pairs: Iterable[tuple[Sentence, Sentence]]) -> Scores:
-    """Score pairs of a gold sentence and its prediction."""
+    """Give entity-level precision, recall and F1.
+
+    Args:
+        pairs: Each gold sentence with its prediction.
+    """
     correct, predicted, gold = Counter[str](), Counter[str](), Counter[str]()
     for truth, guess in pairs:
         expected = {(span.start, span.end, span.label) for span in truth.spans}

@@ -21,10 +21,17 @@ class Stretch(Protocol):
 
 
 class Span(Struct, frozen=True):
-    """An entity: the tokens `start` up to, but not including, `end`.
+    """An entity in a sentence.
 
-    `stand_ins` are other names of its type, which training puts in its place. `scores` is the
-    labeller's distribution over the types and "O".
+    Args:
+        start: Its first token.
+        end: The token after its last.
+        label: Its type.
+        qid: Its Wikidata item, or a term list's own id.
+        source: The source that is credited with it.
+        score: The chance that it is right.
+        stand_ins: Other names of its type, which training puts in its place.
+        scores: The labeller's distribution over the types and "O".
     """
 
     start: int
@@ -38,7 +45,16 @@ class Span(Struct, frozen=True):
 
 
 class Undecided(Struct, frozen=True):
-    """Tokens that may be an entity, of one of `types` (empty: of any), with the chance `score`."""
+    """Tokens that may be an entity.
+
+    Args:
+        start: The first token.
+        end: The token after the last.
+        reason: Why they are undecided.
+        types: The types that they may have; if none are named, any.
+        score: The chance that they are an entity.
+        scores: The labeller's distribution over the types and "O".
+    """
 
     start: int
     end: int
@@ -49,9 +65,13 @@ class Undecided(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    """Raw text, not yet cut into sentences. A piece of a longer text begins at `offset`.
+    """Raw text, not yet cut into sentences.
 
-    Ids may repeat. `serial` goes to each of its sentences, to find the way back by.
+    Args:
+        text: The text.
+        id: Its sentences' `doc`. Ids may repeat.
+        offset: Where it begins, if it is a piece of a longer text.
+        serial: A number that goes to each of its sentences, to find the way back by.
     """
 
     text: str
@@ -61,14 +81,25 @@ class Document(Struct, frozen=True):
 
 
 class Sentence(Struct, frozen=True):
-    """Tokens, where each starts in `text`, and the spans over them.
+    """Tokens, and the spans over them.
 
-    `offset` places `text` in the document `doc`. `suspect` marks listed terms that were left
-    unlabelled as ordinary words. `after_marker` says that a CoNLL document marker came just
-    before, and `lines` are the file's lines that held the sentence. The labeller adds the
-    `language`, and whether its types are `exhaustive`: nearly every name is of one of them.
-    To a corpus's first sentence it adds the `type_set`, as JSON, which training puts in the model.
-    `teacher` marks a sentence that a chat model labelled.
+    Args:
+        text: The sentence as it was written.
+        tokens: Its words and marks.
+        starts: Where each token starts in `text`.
+        spans: Its entities.
+        undecided: The spans that may be entities.
+        suspect: Listed terms that were left unlabelled as ordinary words.
+        doc: The id of its document.
+        offset: Where `text` starts in that document.
+        after_marker: Whether a CoNLL document marker came just before.
+        lines: The file's lines that held it.
+        language: The language's code, such as en or pt-br.
+        exhaustive: Whether nearly every name is of one of the types.
+        serial: That of its `Document`.
+        type_set: On a corpus's first sentence, the type set as JSON, which training puts in the
+            model.
+        teacher: Set where a chat model labelled it.
     """
 
     text: str
@@ -89,7 +120,12 @@ class Sentence(Struct, frozen=True):
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], spans: Iterable[Span] = ()) -> "Sentence":
-        """Make a sentence whose text is the tokens with a space between them."""
+        """Make a sentence whose text is the tokens with a space between them.
+
+        Args:
+            tokens: Its words and marks.
+            spans: Its entities.
+        """
         starts = []
         position = 0
         for token in tokens:
@@ -103,12 +139,20 @@ class Sentence(Struct, frozen=True):
         return self.words(0, len(self.tokens))
 
     def characters(self, span: Stretch) -> tuple[int, int]:
-        """Give the start and end of a span as offsets into `text`."""
+        """Give the start and end of a span as offsets into `text`.
+
+        Args:
+            span: Anything with a `start` and an `end` in tokens.
+        """
         last = span.end - 1
         return self.starts[span.start], self.starts[last] + len(self.tokens[last])
 
     def text_of(self, span: Stretch) -> str:
-        """Give the words of a span as they were written."""
+        """Give the words of a span as they were written.
+
+        Args:
+            span: Anything with a `start` and an `end` in tokens.
+        """
         start, end = self.characters(span)
         return self.text[start:end]
 
@@ -118,7 +162,12 @@ class Sentence(Struct, frozen=True):
         return " ".join(self.text_of(Span(start, end, "")).split()) if start < end else ""
 
     def tokens_at(self, start: int, end: int) -> tuple[int, int]:
-        """Give the first token and the one after the last that some characters of `text` touch."""
+        """Give the first token and the one after the last that some characters of `text` touch.
+
+        Args:
+            start: The first character.
+            end: The character after the last.
+        """
         return max(bisect_right(self.starts, start) - 1, 0), bisect_left(self.starts, end)
 
     def line_of(self, index: int) -> int | None:

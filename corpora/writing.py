@@ -80,9 +80,14 @@ def write_labels(
     markers: bool = False,
     force: bool = False,
 ) -> None:
-    """Write a whole file or none, or standard output. `markers` adds CoNLL's document markers.
+    """Write a whole label file, or none.
 
-    `force` replaces a file that this function did not write, or that was edited since.
+    Args:
+        sentences: The labelled sentences.
+        path: The file to write, or None for standard output.
+        format: By default, what the extension suggests.
+        markers: Open each CoNLL document with `-DOCSTART-`.
+        force: Replace a file that this function did not write, or that was edited since.
     """
     format = output_format(path, format)
     if format == "spacy":

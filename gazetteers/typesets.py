@@ -49,7 +49,29 @@ class Words(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
 
 
 class EntityType(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """One table under `[types]`; docs/types.md explains the keys."""
+    """One table under `[types]`.
+
+    Args:
+        description: What a member is, in English.
+        instance_of: Q-ids of classes whose instances are members.
+        subclass_of: Q-ids of classes that are members, with their subclasses.
+        where: For each property, the values of which a member must have one.
+        exclude: Q-ids of classes whose instances are no members.
+        terms: Files of one term a line.
+        match: Whether names count `anywhere`, or only at `candidates` that look like names.
+        block: Names that never get this type.
+        heads: Words that end a member's name, such as Inc.
+        first_words: Words that open one, such as Mount.
+        titles: Words that stand before one, and outside it.
+        patterns: Regular expressions that a member matches.
+        person: Apply the rules for people's names.
+        demonyms: Take Norwegian and the like.
+        teams: Take a town before a score for its team.
+        extends: In a file, the preset's type that supplies the other keys.
+        examples: A few members, as the text writes them.
+        languages: Further words, by language.
+        kind: The built-in kinds that it has, or `none`.
+    """
 
     description: str = ""
     instance_of: tuple[str, ...] = ()
@@ -118,7 +140,13 @@ class _File(Struct, forbid_unknown_fields=True):
 
 
 class TypeSet(Struct, frozen=True, omit_defaults=True):
-    """Types in order of precedence. `exhaustive`: nearly every proper name is of one of them."""
+    """The types that are wanted.
+
+    Args:
+        types: Each type by its name, in order of precedence.
+        exhaustive: Whether nearly every proper name is of one of them.
+        path: The file that they were read from.
+    """
 
     types: dict[str, EntityType] = {}
     exhaustive: bool = False
@@ -126,7 +154,11 @@ class TypeSet(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def load(cls, name: StrPath) -> "TypeSet":
-        """Read a TOML file, a preset by its name, or types' names with commas between them."""
+        """Read a type set.
+
+        Args:
+            name: A TOML file, a preset's name, or types' names with commas between them.
+        """
         if re.fullmatch(r"[^./\\]*,[^./\\]*", str(name)) and not Path(name).is_file():
             return cls.named(str(name).split(","))
         path = Path(name) if Path(name).is_file() else PRESETS / f"{str(name).lower()}.toml"

@@ -15,11 +15,20 @@ from kbmatch.model.label_model import Verdicts
 
 @dataclass(frozen=True)
 class Explanation:
-    """`outcome` is labelled, undecided, rejected or suspect; `start` and `end` are characters.
+    """What was decided about a candidate, and why.
 
-    `entries` are what the sources hold for the candidate and its parts, the weightiest first.
-    `parts` has, for each source, the log odds that it adds to the candidate's being an entity,
-    and to its likeliest type against the others. It is empty where nothing was weighed.
+    Args:
+        text: Its words.
+        start: Its first character.
+        end: The character after its last.
+        outcome: Labelled, undecided, rejected or suspect.
+        reason: The reason of the evidence that is credited.
+        types: Its label, or the types that it may have.
+        source: The source of that evidence.
+        entries: What the sources hold for it and its parts, the weightiest first.
+        score: The chance of its label, or else of its being an entity.
+        parts: For each source, the log odds that it adds to the candidate's being an entity, and to
+            its likeliest type against the others. It is empty where nothing was weighed.
     """
 
     text: str

@@ -44,7 +44,14 @@ from values import ValueMatcher
 
 
 class Labeller:
-    """Opens the sources once, and labels any number of corpora. Use it in a `with` block."""
+    """Opens the sources once, and labels any number of corpora. Use it in a `with` block.
+
+    Args:
+        options: The types and sources.
+        models: Opens the sources that ask pretrained models, once the types are known.
+        gold: Sentences that are trusted whole, and refit the label model.
+        held_out: Gold that labels only its own sentences, and teaches nothing.
+    """
 
     def __init__(
         self,
@@ -53,10 +60,6 @@ class Labeller:
         gold: Sequence[Sentence] = (),
         held_out: Sequence[Sentence] = (),
     ) -> None:
-        """`models` opens the sources that ask pretrained models, once the types are known.
-
-        `held_out` is gold too, but labels only its own sentences and teaches nothing.
-        """
         self._options = options = options or LabelOptions()
         if options.candidates not in (None, "pos", "shape"):
             raise BondnerError(f"candidates must be pos or shape, not {options.candidates!r}")
@@ -101,7 +104,12 @@ class Labeller:
     def label(
         self, passages: Iterable[Passage], engine: Engine | None = None
     ) -> Iterator[Sentence]:
-        """Read the whole corpus, spooling it to disk, and then yield its sentences in order."""
+        """Read the whole corpus, spooling it to disk, and then yield its sentences in order.
+
+        Args:
+            passages: Documents, or sentences with their tokens.
+            engine: What shares out the work; by default, this machine's processes.
+        """
         type_set: dict[str, Any] | None = self.types.as_json()
         for decoded in self.decode(passages, engine):
             sentence = decoded.labelled(self._language.code, self.types.exhaustive)
@@ -135,7 +143,11 @@ class Labeller:
             yield from (block for block, _ in self._blocks(spool, plan, engine))
 
     def explain(self, text: str) -> list[Explanation]:
-        """Say for each candidate in a text what the sources know, and what was decided."""
+        """Say for each candidate in a text what the sources know, and what was decided.
+
+        Args:
+            text: Some sentences.
+        """
         found, skipped = [], len(self._gold)
         with Spool() as spool:
             plan = self._prepare([Document(text)], spool, Processes(1))

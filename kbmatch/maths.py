@@ -33,8 +33,12 @@ class LeaveOneOut:
     """Ridge regression in which each row is predicted from all the others."""
 
     def __init__(self, features: Floats, penalty: float = 1.0) -> None:
-        gram = features.T @ features + penalty * np.eye(features.shape[1], dtype=features.dtype)
-        self._features, self._projected = features, features @ np.linalg.inv(gram)
+        rows, columns = features.shape
+        # Either product gives the same projection, and the smaller is quicker to invert.
+        gram = features @ features.T if rows < columns else features.T @ features
+        inverse = np.linalg.inv(gram + penalty * np.eye(len(gram), dtype=features.dtype))
+        self._features = features
+        self._projected = inverse @ features if rows < columns else features @ inverse
         self._leverage = (self._projected * features).sum(axis=1, keepdims=True)
 
     def predict(self, targets: Floats) -> Floats:

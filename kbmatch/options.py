@@ -13,10 +13,21 @@ from kbmatch.evidence import EvidenceSource
 
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
-    """Each field is as the option of its name in `bondner label`, but for these.
+    """What to label, and from which sources.
 
-    `sources` are those of `--kb`: they add to `builtin`, unless that is turned off.
-    `extra_sources` are sources of your own. With no `types`, those follow from the sources.
+    Args:
+        sources: As `--kb`: wikidata, gazetteers, dumps, term lists and taggers.
+        builtin: Also use the built-in places and names.
+        extra_sources: Sources of your own.
+        types: The types; by default those that the sources bring, else conll.
+        wikidata: How to reach Wikidata.
+        candidates: Find names by spaCy's tags (`pos`), or by capitals (`shape`).
+        language: The language's code, such as en or pt-br.
+        spacy_model: A spaCy pipeline's name or folder, instead of the language's usual one.
+        undecided: Files of phrases of unknown type, one a line.
+        jobs: The processes to use; by default, one for each core.
+        language_file: A TOML file of more titles and small words.
+        label_model: Other weights for the label model.
     """
 
     sources: Sequence[StrPath] = ()
@@ -35,9 +46,19 @@ class LabelOptions:
 
 @dataclass
 class Summary:
-    """Counts of what has been labelled so far. The cache's counts are of spellings.
+    """Counts of what has been labelled so far.
 
-    `missing` names what was asked for and could not be used, in whole or in part.
+    Args:
+        sentences: The sentences.
+        words: Their tokens.
+        spans: The spans of each type.
+        undecided: The spans left undecided.
+        suspect: The listed terms left unlabelled as ordinary words.
+        cached: The spellings that the Wikidata cache had.
+        fetched: Those that Wikidata was asked about.
+        lacking: Those that it could not be asked about.
+        requests: The requests to Wikidata.
+        missing: What was asked for and could not be used, in whole or in part.
     """
 
     sentences: int = 0

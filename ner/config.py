@@ -19,7 +19,30 @@ _ENGLISH, _MULTILINGUAL = "roberta-base", "FacebookAI/xlm-roberta-base"
 
 
 class TrainingConfig(Settings, frozen=True, kw_only=True):
-    """Everything that decides a run's result, other than its data."""
+    """Everything that decides a run's result, other than its data.
+
+    Args:
+        method: robust, bond, coca or stage1.
+        encoder: A Hugging Face encoder's name or folder, or a tagger to go on from. By default
+            RoBERTa, and XLM-R outside English.
+        seed: It repeats a run.
+        max_steps: A cap on all stages together.
+        epochs: The passes of both stages together.
+        gold_steps: The length of each stage on trusted sentences.
+        batch_size: Sentences a step, on average.
+        max_length: Subwords a window.
+        passage_words: Words of neighbouring sentences that are read together.
+        layers: Keep only so many of the encoder's lowest layers.
+        pretrained: Start from the encoder's weights, and not from random ones.
+        freeze_embeddings: Leave the embeddings untrained.
+        frozen_share: The share of the lowest layers that are left untrained.
+        keep: With dev labels, the `best` or the `last` checkpoint.
+        stage1: The settings of Stage I.
+        stage2: Those of Stage II.
+        optimiser: Those of AdamW.
+        consistency: Those of the regularisers.
+        robust: Those of `robust`.
+    """
 
     @property
     def method_class(self) -> type["Method"]:
@@ -66,7 +89,11 @@ class TrainingConfig(Settings, frozen=True, kw_only=True):
 
     @classmethod
     def load(cls, name: StrPath) -> "TrainingConfig":
-        """Read a TOML file, or one of the shipped configs by name."""
+        """Read training settings.
+
+        Args:
+            name: A TOML file, or the name of a shipped config.
+        """
         shipped = Path(str(files("ner") / "configs"))
         path = Path(name) if Path(name).is_file() else shipped / f"{name}.toml"
         if not path.is_file():

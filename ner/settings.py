@@ -19,7 +19,13 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class StageOne(_Table, frozen=True, kw_only=True):
-    """Training on the distant labels."""
+    """Training on the distant labels.
+
+    Args:
+        steps: Its length; by default 20·√(steps an epoch), from 100 to 3,000.
+        epochs: Its length in passes over the corpus.
+        regulariser: A further loss: `mean-teacher` or `vat`.
+    """
 
     steps: Count | None = None
     epochs: Positive | None = None
@@ -27,7 +33,16 @@ class StageOne(_Table, frozen=True, kw_only=True):
 
 
 class StageTwo(_Table, frozen=True, kw_only=True):
-    """Self-training, in rounds of one teacher each."""
+    """Self-training, in rounds of one teacher each.
+
+    Args:
+        steps: Its length; by default that of Stage I, or for `robust` half.
+        round_steps: The steps of each teacher.
+        labels: For `bond`, the teacher's distributions or its best tags.
+        epsilon: The confidence that a word's label needs.
+        reinitialise: Start each student from the pretrained weights.
+        regulariser: A further loss: `mean-teacher` or `vat`.
+    """
 
     steps: Natural | None = None
     round_steps: Count | None = None
@@ -38,7 +53,18 @@ class StageTwo(_Table, frozen=True, kw_only=True):
 
 
 class Optimiser(_Table, frozen=True, kw_only=True):
-    """AdamW, with a linear warm-up and decay in each stage or over both."""
+    """AdamW, with a linear warm-up and decay in each stage or over both.
+
+    Args:
+        learning_rate: By default 5e-5, divided by the encoder's width against 768, and by the share
+            of its layers that are trained.
+        head_factor: The rate's multiple for the top layer.
+        stage2_factor: The rate's multiple in Stage II.
+        betas: Adam's decay rates.
+        weight_decay: AdamW's weight decay.
+        warmup: The share of the steps in which the rate rises.
+        one_schedule: One rise and fall over both stages.
+    """
 
     learning_rate: Positive | None = None
     head_factor: Positive = 10.0
@@ -50,7 +76,13 @@ class Optimiser(_Table, frozen=True, kw_only=True):
 
 
 class Consistency(_Table, frozen=True, kw_only=True):
-    """The mean teacher and virtual adversarial training."""
+    """The mean teacher and virtual adversarial training.
+
+    Args:
+        weight: The weight of their loss.
+        decay: The share of the mean teacher's weights that each step keeps.
+        radius: The adversarial step, as a share of each embedding's length.
+    """
 
     weight: Positive = 1.0
     decay: Decay = 0.99
@@ -58,7 +90,15 @@ class Consistency(_Table, frozen=True, kw_only=True):
 
 
 class Robust(_Table, frozen=True, kw_only=True):
-    """What `robust` trusts; docs/training.md gives the equations."""
+    """What `robust` trusts; docs/methods.md gives the equations.
+
+    Args:
+        q: How strongly the labels that the student doubts are discounted.
+        anchor: In Stage II, the weight of a tag that the labels rule out.
+        outside_weight: How much an unknown name counts as O.
+        exhaustive: Whether unknown names are entities; by default, as the labels say.
+        votes: How far a word's other mentions move its type.
+    """
 
     q: Share = 0.7
     anchor: Annotated[float, Meta(gt=0, le=1)] = 0.1

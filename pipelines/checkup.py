@@ -35,7 +35,15 @@ def doctor(
     wikidata: WikidataOptions | None = None,
     offline: bool = False,
 ) -> Iterator[Finding]:
-    """Nothing is downloaded but the encoder's settings, and Wikidata is asked only if given."""
+    """Check the install, and yield what was found. Only an encoder's settings are fetched.
+
+    Args:
+        encoder: The encoder to check; by default, the language's.
+        language: The language's code, such as en or pt-br.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        wikidata: If given, a query of each shape is tried there.
+        offline: Fetch nothing.
+    """
     checks: list[tuple[str, Callable[[], str]]] = [
         ("system", _system),
         ("packages", _packages),

@@ -33,7 +33,15 @@ def draft_types(
     wikidata: WikidataOptions | None = None,
     api: str = API,
 ) -> str:
-    """Give TOML for the user to check: each type's likeliest class in the sources, and members."""
+    """Give TOML for the user to check: each type's likeliest class in the sources, and members.
+
+    Args:
+        names: The types' names.
+        sources: Gazetteers, or `wikidata`, in which to seek their classes.
+        language: The language's code, such as en or pt-br.
+        wikidata: How to reach Wikidata.
+        api: The address of Wikidata's Action API.
+    """
     wikidata = wikidata or WikidataOptions()
     types = TypeSet.named(part for name in names for part in name.split(","))
     leads: dict[str, list[_Lead]] = {name: [] for name in types.types}

@@ -37,7 +37,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Output:
-    """Where labels go: standard output without a `path`. `markers` adds CoNLL's `-DOCSTART-`."""
+    """Where labels go.
+
+    Args:
+        path: A file, or None for standard output.
+        format: By default, what the extension suggests.
+        markers: Open each CoNLL document with `-DOCSTART-`.
+    """
 
     path: StrPath | None = None
     format: OutputFormat | None = None
@@ -131,7 +137,14 @@ def convert(
     reading: ReadOptions | None = None,
     force: bool = False,
 ) -> None:
-    """Rewrite a label file in another format. Tags of any common scheme become IOB2."""
+    """Rewrite a label file in another format. Tags of any common scheme become IOB2.
+
+    Args:
+        labels: Label files, in any format.
+        output: The file to write.
+        reading: How to read the input.
+        force: Replace a file that is not this command's own.
+    """
     files = corpus_files(labels := path_list(labels))
     with as_output(output).claimed("convert", [*labels, *files], force) as staged:
         write_claimed(staged, noticing_losses(labels_in(files, reading), staged.format or "conll"))

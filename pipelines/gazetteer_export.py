@@ -22,7 +22,15 @@ def export_gazetteer(
     types: TypeSet | None = None,
     force: bool = False,
 ) -> None:
-    """Write a TSV that serves as a term list, or patterns for spaCy's EntityRuler (`.jsonl`)."""
+    """Write a gazetteer's names as a term list, or as patterns for spaCy's EntityRuler.
+
+    Args:
+        gazetteer: Its file.
+        output: The file to write, or None for standard output.
+        format: By default `spacy` for a `.jsonl` file, and else `tsv`.
+        types: The types to read it under; by default, its own.
+        force: Replace a file that is not this command's own.
+    """
     format = format or ("spacy" if format_suffix(output or "") == ".jsonl" else "tsv")
     with (
         writing(output, "gazetteer export", [gazetteer], force=force) as staged,

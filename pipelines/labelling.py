@@ -26,10 +26,18 @@ def label(
     device: str = "auto",
     force: bool = False,
 ) -> Summary:
-    """Label a corpus, as `run` would, on this machine or on the Ray cluster at `ray`.
+    """Label a corpus, as `run` would.
 
-    `gold` names files of corrected sentences, `device` is where the guesser's models run, and
-    `force` replaces an output that is not this command's own.
+    Args:
+        corpus: Files or folders of text; `-` is standard input.
+        output: The file to write, or None for standard output.
+        options: The types and sources.
+        reading: How to read the input.
+        ray: The address of a Ray cluster to run on.
+        guesser: The local models, and a teacher if there is one.
+        gold: Files of corrected sentences, which are trusted whole.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        force: Replace a file that is not this command's own.
     """
     options, corpus = options or LabelOptions(), path_list(corpus)
     files, gold = corpus_files(corpus), corpus_files(gold or [])
@@ -66,7 +74,14 @@ def explain(
     guesser: GuesserOptions | None = None,
     device: str = "auto",
 ) -> list[Explanation]:
-    """Say for each candidate in a text what was decided, and on what evidence."""
+    """Say for each candidate in a text what was decided, and on what evidence.
+
+    Args:
+        text: Some sentences.
+        options: The types and sources.
+        guesser: The local models, and a teacher if there is one.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+    """
     with open_labeller(options or LabelOptions(), guesser, device=device) as labeller:
         return labeller.explain(text)
 

@@ -21,7 +21,12 @@ def linking_labeller(
 
 
 class LinkingTagger:
-    """Gives what `predict --kb` does. Use it in a `with` block."""
+    """Gives what `predict --kb` does. Use it in a `with` block.
+
+    Args:
+        tagger: The trained tagger.
+        options: Sources that give Q-ids, and whose lists and blocks overrule the tagger.
+    """
 
     def __init__(self, tagger: Tagger, options: LabelOptions) -> None:
         self._tagger = tagger
@@ -37,10 +42,20 @@ class LinkingTagger:
         self._labeller.close()
 
     def entities(self, text: str) -> list[Entity]:
+        """Find and link the entities in a text.
+
+        Args:
+            text: A text of any length.
+        """
         (found,) = self.pipe([text])
         return found
 
     def pipe(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+        """Yield each text's entities, in batches.
+
+        Args:
+            texts: Any number of texts.
+        """
         tagger, link = self._tagger, self._labeller.link
         for batch in batched(texts, _TEXTS_AT_ONCE):
             yield from entities_of(batch, lambda own: link(tagger.tag(own)), tagger.language)

@@ -43,10 +43,20 @@ def run(
     gold: Paths | None = None,
     allow_empty_types: bool = False,
 ) -> Path:
-    """Write `labels.jsonl`, `model/` and `report.html` in `output`, and give the model's folder.
+    """Label, train and report in one folder, and give the model's. A rerun skips what is done.
 
-    This is `label`, `train` and `write_report` in turn, and the parameters are theirs.
-    It stops before training if a type of yours has no label, unless `allow_empty_types`.
+    Args:
+        corpus: Files or folders of text; `-` is standard input.
+        output: The folder for `labels.jsonl`, `model/` and `report.html`.
+        options: The types and sources.
+        config: The settings of training.
+        dev: Gold labels, by which the best checkpoint is kept.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        force: Replace a finished model, or a file that was edited.
+        reading: How to read the input.
+        guesser: The local models, and a teacher if there is one.
+        gold: Files of corrected sentences, which are trusted whole.
+        allow_empty_types: Train even if one of your types has no label.
     """
     options, folder = options or LabelOptions(), Path(output)
     check_language(options.language)

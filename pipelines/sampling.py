@@ -24,9 +24,17 @@ def sample(
     reading: ReadOptions | None = None,
     force: bool = False,
 ) -> list[Sentence]:
-    """Write uncertain and varied sentences, with the model's labels or else the file's.
+    """Write the sentences that are most worth correcting, and give them.
 
-    Those that are in `gold` already are left out.
+    Args:
+        labels: Label files, in any format.
+        output: The file to write, or None for standard output.
+        count: How many.
+        model: A tagger, whose labels they then have, and whose disagreements come first.
+        gold: Corrected sentences, which are left out.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        reading: How to read the input.
+        force: Replace a file that is not this command's own.
     """
     if count < 1:
         raise BondnerError("a sample needs at least one sentence")

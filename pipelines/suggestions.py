@@ -33,7 +33,16 @@ _COLUMNS = ("term", "type", "count", "score", "example", WHY)
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`type` is O to block a name, or ? if open. `score` is the mean chance of that type."""
+    """A row of `suggest`.
+
+    Args:
+        term: The name.
+        type: Its type, O to block it, or ? if that is open.
+        count: Its mentions.
+        score: The mean chance of that type.
+        example: One of its contexts.
+        why: Why it is suggested.
+    """
 
     term: str
     type: str
@@ -65,9 +74,19 @@ def suggest(
     guesser: GuesserOptions | None = None,
     force: bool = False,
 ) -> list[Suggestion]:
-    """Write a TSV, to be edited and passed back as a source: up to `limit` rows of each kind.
+    """List names to add and to block, where a tagger and the sources disagree.
 
-    A table of terms that is there already keeps its rows, and gains those that it lacks.
+    Args:
+        model: The trained tagger.
+        corpus: Files or folders of text; `-` is standard input.
+        output: A TSV, to be edited and passed back as a source. A table of terms that is there
+            keeps its rows.
+        options: The types and sources.
+        limit: The most rows of each kind.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        reading: How to read the input.
+        guesser: The local models, and a teacher if there is one.
+        force: Replace a file that is not this command's own.
     """
     options, files = options or LabelOptions(), corpus_files(corpus := path_list(corpus))
     with _table(output, [*corpus, *files], knowledge_files(options, guesser), force) as write:
@@ -100,7 +119,15 @@ def suggest_from_labels(
     reading: ReadOptions | None = None,
     force: bool = False,
 ) -> list[Suggestion]:
-    """Write the first rows of `review` as a TSV, or add them to one, as `suggest` does."""
+    """List the names that `review` would offer first.
+
+    Args:
+        labels: Label files, in any format.
+        output: A TSV, as for `suggest`.
+        limit: The most rows.
+        reading: How to read the input.
+        force: Replace a file that is not this command's own.
+    """
     files, rows = corpus_files(labels := path_list(labels)), []
     with _table(output, [*labels, *files], [], force) as write:
         for name in ranked_names((s, None) for s in labels_in(files, reading))[:limit]:

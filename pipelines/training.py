@@ -32,9 +32,22 @@ def train(
     gold: Paths | None = None,
     offline: bool = False,
 ) -> Path:
-    """Train on label files, and on `gold` ones, which are trusted whole.
+    """Train a tagger on label files, and give its folder.
 
-    For `robust`, doubtful words of plain BIO labels are marked first.
+    Args:
+        labels: Label files of any format. For `robust`, doubtful words of plain BIO labels are
+            marked first.
+        output: The folder to write.
+        config: The settings of training.
+        dev: Gold labels, by which the best checkpoint is kept.
+        device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+        resume: Continue an interrupted run.
+        force: Replace a finished model.
+        language: The text's language, where the labels do not say.
+        reading: How to read the input.
+        stage_one_cache: A folder through which several runs share each Stage I.
+        gold: Files of corrected sentences, which are trusted whole.
+        offline: Fetch nothing.
     """
     config, folder = (config or TrainingConfig()).checked(), Path(output)
     labels, dev, gold = (corpus_files(paths or []) for paths in (labels, dev, gold))

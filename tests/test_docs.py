@@ -5,11 +5,13 @@ import re
 import runpy
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
+from docs import reference
 from pipelines.cli import app
 from tests.support.examples import ROOT, run_shell_block
 
@@ -68,3 +70,24 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [
             re.sub(r"\W+", "-", text.lower()).strip("-") for text in headings
         ]
+
+
+def test_the_reference_is_current_and_explains_every_public_parameter():
+    for name, thing in reference.public():
+        assert [p.name for p in reference.parameters(thing)] == list(reference.explained(thing)), (
+            name
+        )
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m docs.reference"
+
+
+def test_the_light_install_is_the_same_package_with_fewer_needs():
+    whole, light = (
+        tomllib.loads((ROOT / f / "pyproject.toml").read_text("utf-8")) for f in (".", "light")
+    )
+    wheels = [project["tool"]["hatch"]["build"]["targets"]["wheel"] for project in (whole, light)]
+    assert set(wheels[1]["force-include"].values()) == set(wheels[0]["only-include"]) - {
+        "bondner_spacy.py"
+    }
+    needs = {*whole["project"]["dependencies"], *whole["project"]["optional-dependencies"]["onnx"]}
+    assert set(light["project"]["dependencies"]) - needs == {"phonenumberslite>=9"}
+    assert light["project"]["version"] == whole["project"]["version"]

@@ -33,7 +33,15 @@ MAX_WHOLE_BYTES = 1_000_000_000
 class ReadOptions:
     """How to read input files. The defaults work each choice out from the file.
 
-    Columns are counted from 1. `tag_names` are the tags that numbers stand for, from 0.
+    Args:
+        format: The input's format.
+        split: What makes a document in a text file: a line, a paragraph or the file.
+        text_column: The columns or JSON keys that hold the text.
+        encoding: The text's encoding.
+        token_column: In a file of columns, that of the tokens, from 1.
+        tag_column: Likewise, that of the tags.
+        tag_names: The tags that numbers stand for, from 0.
+        skip_unreadable: Go on without the files that cannot be read.
     """
 
     format: InputFormat | None = None

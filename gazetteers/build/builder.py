@@ -31,10 +31,16 @@ def build_gazetteer(
     jobs: int | None = None,
     force: bool = False,
 ) -> Path:
-    """Build `output`, which is replaced only by a finished file. A killed build resumes.
+    """Build a gazetteer, and give its path. A killed build resumes.
 
-    With `types` the file keeps what that type set needs; without, every named item.
-    `force` replaces a file that no build wrote.
+    Args:
+        output: The file, which is replaced only by a finished one.
+        sources: Dumps, gazetteers, term lists, `builtin` or `wikidata`.
+        types: Keep only what this type set needs; by default, every named item.
+        language: The language's code, such as en or pt-br.
+        wikidata: How to reach Wikidata.
+        jobs: The processes to use; by default, one for each core.
+        force: Replace a file that no build wrote.
     """
     check_language(language)
     path, options = Path(output), wikidata or WikidataOptions()

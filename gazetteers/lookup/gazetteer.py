@@ -23,7 +23,17 @@ from gazetteers.typesets import DEFAULT, TypeSet
 
 @dataclass(frozen=True)
 class Entry:
-    """One meaning of a name. `path` leads from the item's own class to the one that types it."""
+    """One meaning of a name.
+
+    Args:
+        name: The name as it is stored.
+        type: Its type, or None for a thing of no wanted type.
+        kind: Whether it is a label, an alias, a term and so on.
+        qid: Its Wikidata item, or a term list's own id.
+        sitelinks: How many Wikimedia pages the item has.
+        source: The name of the source that has it.
+        path: The classes from the item's own to the one that types it.
+    """
 
     name: str
     type: str | None
@@ -36,14 +46,21 @@ class Entry:
 
 @dataclass(frozen=True)
 class Contents:
-    """`names` counts by type and source. `ambiguous` has examples of names of several types."""
+    """What a gazetteer holds.
+
+    Args:
+        sources: Where its rows came from.
+        names: The count of names, by type and source.
+        ambiguous_count: How many names have several types.
+        ambiguous: Examples of those, with their types.
+        members: A random few of each type's names.
+    """
 
     sources: tuple[Source, ...]
     names: dict[tuple[str, str], int]
     ambiguous_count: int
     ambiguous: dict[str, tuple[str, ...]]
     members: dict[str, list[str]] = field(default_factory=dict)
-    """A random few of each type's names."""
 
 
 def entry_of(sense: Sense, lexicon: Lexicon) -> Entry:
@@ -56,7 +73,12 @@ def entry_of(sense: Sense, lexicon: Lexicon) -> Entry:
 
 
 class Gazetteer:
-    """A gazetteer or cache, read under `types`: by default those it was built for, else conll."""
+    """An open gazetteer or cache. Use it in a `with` block.
+
+    Args:
+        path: Its file.
+        types: The types to read it under; by default those that it was built for, else conll.
+    """
 
     def __init__(self, path: StrPath, types: TypeSet | None = None) -> None:
         self._store = Store(Path(path))
@@ -76,7 +98,11 @@ class Gazetteer:
         self._store.close()
 
     def lookup(self, name: str) -> list[Entry]:
-        """Give a name's meanings, whatever its case, accents or spacing."""
+        """Give a name's meanings.
+
+        Args:
+            name: A name, whatever its case, accents or spacing.
+        """
         key = name_key(name)
         return [
             entry_of(sense, lexicon)
@@ -91,6 +117,11 @@ class Gazetteer:
             yield Entry(sense.name, sense.type, kind, sense.id, sense.sitelinks, source, ())
 
     def contents(self, examples: int = 10) -> Contents:
+        """Count what it holds.
+
+        Args:
+            examples: How many names to show of each kind.
+        """
         counts = Counter[tuple[str, str]]()
         samples = defaultdict[str, Reservoir[str]](lambda: Reservoir(examples))
         ambiguous_count = 0

@@ -48,7 +48,18 @@ _ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 
 class Source(NamedTuple):
-    """Where some of a file's rows came from. `origin` is an endpoint, or a file's name."""
+    """Where some of a gazetteer's rows came from.
+
+    Args:
+        id: Its number in the file.
+        name: What labels show as their source.
+        origin: An endpoint, or a file's name.
+        language: The language of its names, or `mul` for any.
+        date: When it was added.
+        coverage: Whether it has everything, some types, or only what was asked for.
+        properties: The Wikidata properties that it has.
+        term_types: For a term list, its types.
+    """
 
     id: int
     name: str

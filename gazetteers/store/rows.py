@@ -48,7 +48,14 @@ class Fact(NamedTuple):
 
 
 class Item(NamedTuple):
-    """Only classes have labels and descriptions, but a listed term's id is kept as a label."""
+    """A Wikidata item.
+
+    Args:
+        id: Its Q-id's number.
+        sitelinks: How many Wikimedia pages it has.
+        label: A class's label, or a listed term's id.
+        description: A class's description.
+    """
 
     id: int
     sitelinks: int | None = None

@@ -16,9 +16,14 @@ from kbmatch.evidence.source import Evidence, EvidenceSource, Parsed
 
 
 class Found(Struct, frozen=True, array_like=True, omit_defaults=True):
-    """An entity in an answer. Without its `start` character, it is wherever its text is.
+    """An entity in a source's answer.
 
-    A teacher may say which `occurrence` of the text it means, from 1.
+    Args:
+        text: Its words.
+        label: Its type.
+        score: From 0 to 1.
+        start: Its first character. Without one, it is wherever its text is.
+        occurrence: For a teacher, which occurrence of the text is meant, from 1.
     """
 
     text: str
@@ -29,9 +34,14 @@ class Found(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 class CachedSource(EvidenceSource):
-    """Subclass this, and write `ask`. Other sentences get the names that the answers had.
+    """A slow or paid source. Subclass this, and write `ask`.
 
-    `name` is what labels show as their source. Answers are kept under its `identity`.
+    Sentences beyond the budget get the names that the answers had.
+
+    Args:
+        name: What labels show as their source.
+        budget: The most sentences to ask about.
+        identity: What the answers are cached under; by default, the name.
     """
 
     batch_size = 32
@@ -42,7 +52,11 @@ class CachedSource(EvidenceSource):
         self._names = SeenNames([], name)
 
     def ask(self, texts: list[str]) -> Sequence[list[Found] | None]:
-        """Give each text's entities, or None where there is no answer to keep."""
+        """Give each text's entities, or None where there is no answer to keep.
+
+        Args:
+            texts: Some sentences, each on one line.
+        """
         raise NotImplementedError
 
     def study(self, corpus: Iterable[Parsed]) -> None:

@@ -39,13 +39,21 @@ class Form(IntEnum):
 
 
 class Evidence(Struct, frozen=True):
-    """What a source says of the tokens from `start` up to `end`.
+    """What a source says of some tokens.
 
-    `scores` go from 0 to 1, for types and for "O", which means no entity. With none, the span
-    may be anything. The label model weighs them by their `reason`, or else by their `source`.
-
-    `features` are further measurements, each a number or one for each type. Spans with like
-    `vector`s tend to have like labels. `clue` is the word on which a rule acted.
+    Args:
+        start: The first token.
+        end: The token after the last.
+        source: What labels show as their source.
+        scores: From 0 to 1, for types and for "O", which means no entity. With none, the span may
+            be anything.
+        reason: Why. The label model has a weight for each reason, or else for each source.
+        trust: Whether it is weighed or binds the decoder.
+        qid: Its Wikidata item, or a term list's own id.
+        clue: The word on which a rule acted.
+        form: How the span was found.
+        features: Further measurements, each a number or one for each type.
+        vector: Spans with like vectors tend to have like labels.
     """
 
     start: int
@@ -109,6 +117,11 @@ class EvidenceSource:
     identity: str = ""
 
     def find(self, sentence: Sentence) -> Iterable[Evidence]:
+        """Give the evidence about a sentence.
+
+        Args:
+            sentence: Its text and tokens.
+        """
         raise NotImplementedError
 
     def find_in(self, parsed: Parsed) -> Iterable[Evidence]:

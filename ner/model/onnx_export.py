@@ -23,7 +23,13 @@ _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def export_onnx(model: StrPath, output: StrPath, *, force: bool = False) -> Path:
-    """Write a folder that `Tagger.load` opens, and runs without torch."""
+    """Write an int8 copy of a model, which runs without torch, and give its folder.
+
+    Args:
+        model: The trained model.
+        output: The folder to write.
+        force: Replace a finished model.
+    """
     if not find_spec("onnxruntime"):
         raise BondnerError(MISSING_EXTRA)
     source, target = folder.find_model(model), Path(output)

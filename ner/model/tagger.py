@@ -25,7 +25,16 @@ _PLAUSIBLE = 0.5
 
 @dataclass(frozen=True)
 class Entity:
-    """An entity in a text: `text` is the slice from `start` to `end`."""
+    """An entity in a text.
+
+    Args:
+        text: The slice of the text from `start` to `end`.
+        label: Its type.
+        start: Its first character.
+        end: The character after its last.
+        score: From 0 to 1. It ranks well, but overstates the chance of being right.
+        qid: Its Wikidata item, or a term list's own id.
+    """
 
     text: str
     label: str
@@ -57,7 +66,13 @@ class Tagger:
 
     @classmethod
     def load(cls, model: StrPath, device: str = "auto", *, threads: int | None = None) -> "Tagger":
-        """Open a model folder, an ONNX export, or `hf:` and a model's name on the Hub."""
+        """Open a trained tagger.
+
+        Args:
+            model: A model's folder, a run's, an ONNX export, or `hf:` and a name on the Hub.
+            device: Where the models run: auto, cpu, cuda, cuda:N or mps.
+            threads: The cores that it may use; by default, all.
+        """
         path = folder.find_model(model)
         manifest = folder.read_manifest(path)
         with folder.opening(path):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
 from transformers import AutoModelForMaskedLM
@@ -24,6 +25,7 @@ class MaskedModel:
         self._reader = self._model.get_output_embeddings()
         if self._tokenizer.mask_token_id is None or self._reader is None:
             raise BondnerError(f"{name} is not a masked language model")
+        self._remembered, self._most_remembered = dict[bytes, Floats](), 0
         empty = self._tokenizer("").input_ids
         self._opening, self._closing = empty[:1], empty[1:]
         # RoBERTa spends two of its positions on padding.
@@ -60,11 +62,22 @@ class MaskedModel:
             self._model(**padded(rows, self._tokenizer, self._model))
         return states[0].float().cpu().numpy()
 
+    def remember(self, most: int) -> None:
+        """Keep the scores of the first states that come, for a caller that asks again and again."""
+        self._most_remembered = most
+
     @torch.no_grad()
     def log_probabilities(self, states: Floats) -> Floats:
-        logits = self._reader(torch.from_numpy(states).to(self._reader.weight))
+        keys = [state.tobytes() for state in states]
+        new = [row for row, key in enumerate(keys) if key not in self._remembered]
+        logits = self._reader(torch.from_numpy(states[new]).to(self._reader.weight))
         scores: Floats = logits.float().log_softmax(dim=1).cpu().numpy()
-        return scores
+        if not self._most_remembered:
+            return scores
+        fresh = dict(zip((keys[row] for row in new), scores, strict=True))
+        for key in list(fresh)[: self._most_remembered - len(self._remembered)]:
+            self._remembered[key] = fresh[key].copy()
+        return np.stack([fresh[key] if key in fresh else self._remembered[key] for key in keys])
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer(text, add_special_tokens=False).input_ids)

@@ -27,7 +27,16 @@ def write_report(
     reading: ReadOptions | None = None,
     force: bool = False,
 ) -> None:
-    """Describe a label file. `gold` adds scores and errors, and `model` its training curves."""
+    """Write one HTML page that shows what a label file holds.
+
+    Args:
+        labels: A label file.
+        output: The file to write, or None for standard output.
+        gold: The right labels, for scores and errors.
+        model: A model, for its training curves.
+        reading: How to read the input.
+        force: Replace a file that is not this command's own.
+    """
     inputs = [labels, gold or labels]
     with writing(output, "report", inputs, force=force) as staged, text_output(staged) as out:
         out.write(report_page(labels, gold=gold, model=model, reading=reading))

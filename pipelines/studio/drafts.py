@@ -55,6 +55,8 @@ class Drafter:
     def __init__(self, project: Project, is_training: Callable[[], bool]) -> None:
         self.sample: list[Sentence] = []
         self.draft: Draft | None = None
+        self.widest: Draft | None = None
+        """The largest draft for these types, from which names and sentences are offered."""
         self.activity, self.error, self.questions = "Reading the corpus", "", 0
         self._project, self._is_training, self._models = project, is_training, WarmModels()
         self._stamp, self._previewed, self._urgent_jobs = project.stamp(), "", 0
@@ -112,15 +114,15 @@ class Drafter:
 
         if self._models.are_loaded or self._local_guesser().guesser == "off":
             with suppress(_TooSlowError):
-                self.draft = self._label(some, impatient)
+                self._publish(self._label(some, impatient))
                 return
-        self.draft = rough = self._label(some, checkpoint, GuesserOptions("off"))
+        self._publish(rough := self._label(some, checkpoint, GuesserOptions("off")))
         self._has_started.set()
         self.activity = "Asking the models" if self._models.are_loaded else "Loading the models"
         first = self._label(some[:_FIRST_SENTENCES], checkpoint).sentences
-        self.draft = rough._replace(sentences=first + rough.sentences[len(first) :])
+        self._publish(rough._replace(sentences=first + rough.sentences[len(first) :]))
         self.activity = "Asking the models"
-        self.draft = self._label(some, checkpoint)
+        self._publish(self._label(some, checkpoint))
 
     def _keep_sample(self) -> None:
         while not self._closing.wait(_SECONDS_BETWEEN_LOOKS):
@@ -139,7 +141,13 @@ class Drafter:
             with self._reporting():
                 larger = self._label(self.sample[:size], checkpoint)
                 checkpoint(0)
-                self.draft = larger
+                self._publish(larger)
+
+    def _publish(self, draft: Draft) -> None:
+        old = self.widest
+        if not old or old.types != draft.types or len(old.sentences) <= len(draft.sentences):
+            self.widest = draft
+        self.draft = draft
 
     def _checkpoint(self, stamp: str, must_wait: Callable[[], bool]) -> Callable[[int], None]:
         def checkpoint(questions: int) -> None:

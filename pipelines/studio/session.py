@@ -104,7 +104,7 @@ class StudioSession:
         }
 
     def preview(self, _: Nothing) -> dict[str, Any]:
-        draft = self._draft()
+        draft = self._ready(self._drafter.draft)
         mentions, reasons = defaultdict[str, Counter[str]](Counter), {}
         for sentence, _pos, decisions in draft.sentences:
             for decision in (decision for decision in decisions if decision.label):
@@ -137,14 +137,14 @@ class StudioSession:
         return list(map(_shown, self._drafter.typed(typed.text)))
 
     def rank_names(self, _: Nothing) -> dict[str, int]:
-        draft = self._draft()
+        draft = self._ready(self._drafter.widest)
         pairs = [(sentence, None) for sentence in self._labelled(draft)]
         self.names.show(self._drafter.urgently(lambda: ranked_names(pairs)), draft.types.types)
         return {"size": len(pairs)}
 
     def offer(self, offer: Offer) -> dict[str, Any]:
         """Where a teacher disagrees with the other sources, those sentences come first."""
-        draft, done = self._draft(), set().union(*self._corrections.keys())
+        draft, done = self._ready(self._drafter.widest), set().union(*self._corrections.keys())
         labelled, taught = self._labelled(draft), self._taught()
         pairs: list[Pair] = [
             (s, taught.get(s.tokens))
@@ -213,8 +213,8 @@ class StudioSession:
             self._tagger = number, ner.Tagger.load(self.runs.folder(number), self._project.device)
         return self._tagger[1]
 
-    def _draft(self) -> Draft:
-        if not (draft := self._drafter.draft):
+    def _ready(self, draft: Draft | None) -> Draft:
+        if not draft:
             raise BondnerError(self._drafter.error or "the first labels are not yet ready")
         return draft
 

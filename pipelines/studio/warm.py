@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # A thread that holds the models must soon give way.
 _BATCH_SIZE = 8
+# Enough for the preview, at 200 KB each.
+_STATES_REMEMBERED = 1_000
 
 
 class WarmModels:
@@ -40,5 +42,6 @@ class WarmModels:
         from pipelines.guessing.local import Loaded
 
         loaded = Loaded.of(masked, embedder, device, offline)
+        loaded.masked.remember(_STATES_REMEMBERED)
         self.are_loaded = True
         return loaded

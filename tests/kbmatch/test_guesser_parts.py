@@ -29,15 +29,16 @@ def test_a_types_nouns(name, description, nouns):
     assert nouns_of(name, EntityType(description)) == nouns
 
 
-def test_each_row_is_predicted_as_if_it_were_left_out():
+@pytest.mark.parametrize("width", [4, 12])
+def test_each_row_is_predicted_as_if_it_were_left_out(width):
     random = np.random.default_rng(0)
-    features, targets = random.random((9, 4)), random.random((9, 2))
+    features, targets = random.random((9, width)), random.random((9, 2))
     predicted = LeaveOneOut(features).predict(targets)
     for row in range(9):
         others = np.arange(9) != row
         system = (
-            np.vstack([features[others], np.eye(4)]),
-            np.vstack([targets[others], np.zeros((4, 2))]),
+            np.vstack([features[others], np.eye(width)]),
+            np.vstack([targets[others], np.zeros((width, 2))]),
         )
         assert predicted[row] == pytest.approx(features[row] @ np.linalg.lstsq(*system)[0])
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -47,6 +49,24 @@ def test_an_onnx_export_tags_alike(model):
         ]
 
     assert spans(export_onnx(model, "onnx")) == spans(model)
+    absent = [
+        "torch",
+        "transformers",
+        "spacy",
+        "sqlite_utils",
+        "platformdirs",
+        "faker",
+        "wordfreq",
+        "jinja2",
+    ]
+    light = f"import sys; sys.modules.update(dict.fromkeys({absent})); import pipelines.cli as c; c.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", light, "redact", "onnx", "-"],
+        input="it rains in Lima .",
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == "it rains in [LOC] .\n", done.stderr
 
 
 def test_smoothing_keeps_the_function_and_evens_out_a_large_channel():

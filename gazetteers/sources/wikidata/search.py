@@ -43,7 +43,15 @@ def search_wikidata(
     contact: str | None = None,
     api: str = service.API,
 ) -> list[Item]:
-    """Find the items whose label or alias begins with the words."""
+    """Find Wikidata's items by their names.
+
+    Args:
+        words: What a label or alias begins with.
+        language: The language's code, such as en or pt-br.
+        limit: The most items.
+        contact: Your e-mail or web address, for Wikimedia.
+        api: The address of Wikidata's Action API.
+    """
     service.check_url(api)
     # Wikimedia asks for `maxlag` only where no person is waiting for the answer.
     parameters = {"action": "wbsearchentities", "format": "json", "type": "item"}

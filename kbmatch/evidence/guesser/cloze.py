@@ -1,8 +1,10 @@
 """Reading "NAME is a ___." for each type."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kbmatch.evidence.guesser.cues import Cue, is_noun
 from kbmatch.evidence.guesser.meaning import near_nouns
@@ -29,13 +31,19 @@ def states_of(
     return means
 
 
+@lru_cache(maxsize=1)
+def _nouns(words: tuple[str, ...], function_words: frozenset[str]) -> NDArray[np.bool_]:
+    language = Language(function_words=function_words)
+    return np.array([is_noun(word, language) for word in words])
+
+
 def read(
     states: Floats, cues: Sequence[Cue], models: Models, language: Language
 ) -> dict[str, Floats]:
     """Each feature has a row for each state and a column for each cue."""
     # Words that the model offers for any name say little of this one.
     usual = models.log_probabilities(states.mean(axis=0, keepdims=True))
-    handicap = np.where([is_noun(word, language) for word in models.words], usual / 2, 1e3)
+    handicap = np.where(_nouns(tuple(models.words), language.function_words), usual / 2, 1e3)
     pieces = [sorted({models.first_piece(head) for head in cue.heads}) for cue in cues]
     named, answers, weights = [], [], []
     for start in range(0, len(states), _ROWS_AT_ONCE):

@@ -191,6 +191,6 @@ async function addType() {
 }
 
 let typing;
-part("typed").addEventListener("input", () => { clearTimeout(typing); typing = setTimeout(tryTyped, PAUSE_MS / 2); });
+part("typed").addEventListener("input", () => { clearTimeout(typing); typing = setTimeout(tryTyped, PAUSE_MS / 4); });
 part("add-type").onclick = () => act(addType);
 part("new-type").addEventListener("keydown", ({ key }) => key === "Enter" && act(addType));
