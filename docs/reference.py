@@ -10,7 +10,7 @@ import bondner
 PAGE = Path(__file__).with_name("api.md")
 OPENING = """# API reference
 
-Every public name of `bondner`, from its docstring. [Python](python.md) has an overview and an example.
+Every public name of `bondner`, from its docstring. [Python](python.md) has an overview.
 """
 # Users get these from other calls, and never make them.
 NOT_CALLED = (bondner.Tagger, bondner.Trust, bondner.BondnerError)

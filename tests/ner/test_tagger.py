@@ -59,7 +59,8 @@ def test_an_onnx_export_tags_alike(model):
         "wordfreq",
         "jinja2",
     ]
-    light = f"import sys; sys.modules.update(dict.fromkeys({absent})); import pipelines.cli as c; c.main()"
+    light = f"import sys; sys.modules.update(dict.fromkeys({absent}))\n"
+    light += "import pipelines.cli; pipelines.cli.main()"
     done = subprocess.run(
         [sys.executable, "-c", light, "redact", "onnx", "-"],
         input="it rains in Lima .",
