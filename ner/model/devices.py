@@ -71,9 +71,17 @@ def has_fast_bfloat16(device: torch.device, width: int) -> bool:
     """Recent processors multiply 16-bit matrices two or three times as fast as 32-bit ones."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    if device.type != "cpu" or width < _WIDE or os.environ.get("BONDNER_FULL_PRECISION"):
-        return False
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return _may_round(device, width) and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def needs_int8(device: torch.device, width: int) -> bool:
+    """Older x86 processors multiply 8-bit matrices nearly twice as fast as 32-bit ones."""
+    is_older = torch.cpu._is_avx2_supported() and not torch.cpu._is_avx512_bf16_supported()
+    return _may_round(device, width) and is_older and torch.backends.mkldnn.is_available()
+
+
+def _may_round(device: torch.device, width: int) -> bool:
+    return device.type == "cpu" and width >= _WIDE and not os.environ.get("BONDNER_FULL_PRECISION")
 
 
 def inference_type(device: torch.device, width: int) -> torch.dtype:

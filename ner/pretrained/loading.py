@@ -1,16 +1,25 @@
-"""Opening a pretrained model for inference."""
+"""Opening a pretrained model, and running it for inference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from transformers import AutoTokenizer
 
 from corpora import BondnerError
-from ner.model.devices import choose_device, inference_type
+from ner.model.devices import choose_device, inference_type, needs_int8
 from ner.model.encoder import loading
 from ner.model.hub import hub_offline
+from ner.model.network import Floats
+from ner.pretrained.int8 import quantise
+
+_SUBWORDS_ON_A_CPU, _SUBWORDS_ON_A_GPU = 512, 16_384
+
+Read = Callable[[Any, dict[str, Tensor], list[int]], Tensor]
+"""From a model, a batch's inputs and the numbers of its rows, to a vector for each."""
 
 
 def load(kind: Any, what: str, name: str, device: str, offline: bool) -> tuple[Any, Any]:
@@ -25,6 +34,33 @@ def load(kind: Any, what: str, name: str, device: str, offline: bool) -> tuple[A
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise BondnerError(f"{name} is not {what}: it has no weights for {missing[0]}")
     return tokenizer, model.to(target, inference_type(target, model.config.hidden_size)).eval()
+
+
+class Runner:
+    """Runs a model on rows of subwords, in batches that need next to no padding."""
+
+    def __init__(self, tokenizer: Any, model: Any) -> None:
+        self._tokenizer, self._model = tokenizer, model
+
+    @torch.no_grad()
+    def run(self, rows: Sequence[list[int]], read: Read) -> Floats:
+        """Give a vector for each row, in their order."""
+        order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
+        most = _SUBWORDS_ON_A_CPU if self._model.device.type == "cpu" else _SUBWORDS_ON_A_GPU
+        done, vectors = 0, []
+        while done < len(order):
+            batch = order[done : done + max(1, most // len(rows[order[done]]))]
+            inputs = padded([rows[index] for index in batch], self._tokenizer, self._model)
+            vectors.append(read(self._fastest, inputs, batch))
+            done += len(batch)
+        return torch.cat(vectors).float().cpu().numpy()[np.argsort(order)]
+
+    @cached_property
+    def _fastest(self) -> Any:
+        """Quantising takes seconds, which a run with every answer cached need not spend."""
+        if needs_int8(self._model.device, self._model.config.hidden_size):
+            quantise(self._model.base_model)
+        return self._model
 
 
 def padded(rows: Sequence[list[int]], tokenizer: Any, model: Any) -> dict[str, Tensor]:

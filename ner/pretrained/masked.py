@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from transformers import AutoModelForMaskedLM
 
 from corpora import BondnerError
 from ner.model.network import Floats
-from ner.pretrained.loading import load, padded
+from ner.pretrained.loading import Runner, load
 
 _MOST_SUBWORDS = 96
 
@@ -25,6 +26,7 @@ class MaskedModel:
         self._reader = self._model.get_output_embeddings()
         if self._tokenizer.mask_token_id is None or self._reader is None:
             raise BondnerError(f"{name} is not a masked language model")
+        self._runner = Runner(self._tokenizer, self._model)
         self._remembered, self._most_remembered = dict[bytes, Floats](), 0
         empty = self._tokenizer("").input_ids
         self._opening, self._closing = empty[:1], empty[1:]
@@ -42,7 +44,6 @@ class MaskedModel:
     def first_piece(self, word: str) -> int:
         return next(iter(self._ids(f" {word}")), self._tokenizer.unk_token_id or 0)
 
-    @torch.no_grad()
     def fill(self, prompts: Sequence[tuple[str, str]]) -> Floats:
         """Each prompt is the text before the blank, and the text after it."""
         rows, blanks = [], []
@@ -51,16 +52,20 @@ class MaskedModel:
             opening = [*self._opening, *self._ids(before)[len(closing) - self._room :]]
             rows.append([*opening, self._tokenizer.mask_token_id, *closing, *self._closing])
             blanks.append(len(opening))
-        states = []
 
-        def keep_blanks(_: object, inputs: tuple[Tensor]) -> Tensor:
-            """Reading off words at every place would take a third of the time."""
-            states.append(inputs[0][range(len(rows)), blanks])
-            return states[0][:0]
+        def read(model: Any, inputs: dict[str, Tensor], batch: list[int]) -> Tensor:
+            states = []
 
-        with self._reader.register_forward_pre_hook(keep_blanks):
-            self._model(**padded(rows, self._tokenizer, self._model))
-        return states[0].float().cpu().numpy()
+            def keep_blanks(_: object, given: tuple[Tensor]) -> Tensor:
+                """Reading off words at every place would take a third of the time."""
+                states.append(given[0][range(len(batch)), [blanks[row] for row in batch]])
+                return states[0][:0]
+
+            with self._reader.register_forward_pre_hook(keep_blanks):
+                model(**inputs)
+            return states[0]
+
+        return self._runner.run(rows, read)
 
     def remember(self, most: int) -> None:
         """Keep the scores of the first states that come, for a caller that asks again and again."""

@@ -14,7 +14,7 @@ from ner.pretrained import Embedder, MaskedModel
 
 Question = TypeVar("Question")
 
-_BATCH_SIZE = 64
+_BATCH_SIZE = 512
 
 
 class Loaded(NamedTuple):
