@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -110,11 +110,10 @@ class Labeller:
             passages: Documents, or sentences with their tokens.
             engine: What shares out the work; by default, this machine's processes.
         """
-        type_set: dict[str, Any] | None = self.types.as_json()
-        for decoded in self.decode(passages, engine):
+        for number, decoded in enumerate(self.decode(passages, engine)):
             sentence = decoded.labelled(self._language.code, self.types.exhaustive)
-            if type_set:
-                sentence, type_set = replace(sentence, type_set=type_set), None
+            if not number:
+                sentence = replace(sentence, type_set=self.types.as_json() or None)
                 stand_ins = StandIns(self._knowledge, self._sample) if self._models else None
             self.summary.add(sentence)
             yield stand_ins.added_to(sentence) if stand_ins else sentence

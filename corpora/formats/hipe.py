@@ -24,7 +24,8 @@ def read(source: Source) -> Iterator[Record]:
     doc: int | str | None = None
     words: list[Word] = []
     for number, line in enumerate(source.lines, 1):
-        cells, named = line.rstrip("\t ").split("\t"), _DOCUMENT.match(line)
+        cells = [cell.strip(" ") for cell in line.rstrip("\t ").split("\t")]
+        named = _DOCUMENT.match(line)
         is_row = bool(line.strip()) and not (line.startswith("#") and len(cells) < 2)
         if is_row and cells[:2] == ["TOKEN", _TAGS]:
             columns, is_row = cells, False

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -29,6 +30,7 @@ _UNITS: dict[str, Callable[[str], int]] = {
     "characters, and one for a line end": lambda character: character != "\r",
     "UTF-8 bytes": lambda character: len(character.encode(errors="replace")),
 }
+_START = attrgetter("start")
 _INSIDE_WORD = re.compile("[0-9A-Za-zÀ-ԯ]{2}")
 
 
@@ -86,13 +88,11 @@ def sentences_of(whole: Sentence) -> Iterator[Sentence]:
     marked: list[Marked] = [*whole.spans, *whole.undecided]
     inside = {index for span in marked for index in range(span.start + 1, span.end)}
     firsts = {bisect_left(whole.starts, own.offset) for own in segment([Document(whole.text)])}
+    marked.sort(key=_START)
     for first, stop in pairwise(sorted({0, *(firsts - inside), len(whole.tokens)})):
         begin, end = whole.characters(Span(first, stop, ""))
-        moved: list[Marked] = [
-            replace(s, start=s.start - first, end=s.end - first)
-            for s in marked
-            if first <= s.start < stop
-        ]
+        own = marked[bisect_left(marked, first, key=_START) : bisect_left(marked, stop, key=_START)]
+        moved: list[Marked] = [replace(s, start=s.start - first, end=s.end - first) for s in own]
         yield replace(
             whole,
             text=whole.text[begin:end],
@@ -110,7 +110,7 @@ def longest(spans: Iterable[Span], notes: Notes) -> list[Span]:
     for span in sorted(spans, key=lambda span: span.start - span.end):
         if not is_tag(f"B-{span.label}"):
             raise ValueError(f"{quoted(span.label)} cannot be the name of a type")
-        place = bisect_left(kept, span.start, key=lambda other: other.start)
+        place = bisect_left(kept, span.start, key=_START)
         if any(
             s.start < span.end and span.start < s.end for s in kept[max(0, place - 1) : place + 1]
         ):

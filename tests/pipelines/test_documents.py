@@ -150,3 +150,9 @@ def test_an_empty_row_keeps_its_number_and_an_id_is_the_doc(write):
 def test_lower_case_text_gets_a_hint(found, caplog):
     found("we flew to oslo", "builtin")
     assert "in lower case" in caplog.text
+
+
+def test_a_term_list_with_no_terms_labels_nothing(write):
+    options = LabelOptions(sources=[write("terms.csv", "term,type\n")], builtin=False)
+    bondner.label(write("c.txt", "\n".join(PARAGRAPHS)), "l.jsonl", options)
+    assert [record["spans"] for record in records("l.jsonl")] == [[], []]
