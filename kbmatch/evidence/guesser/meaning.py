@@ -15,11 +15,9 @@ def near_nouns(vectors: Floats, cues: Sequence[Cue], models: Models) -> Floats:
     return np.stack([(vectors @ models.embed(cue.nouns).T).max(axis=1) for cue in cues], axis=1)
 
 
-def likeness(
-    vectors: Floats, weights: Sequence[float], cues: Sequence[Cue], models: Models
-) -> dict[str, Floats]:
+def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, Floats]:
     """Each feature has a row for each phrase and a column for each cue."""
-    centre = np.average(vectors, axis=0, weights=weights).astype(np.float32)
+    centre = vectors.mean(axis=0)
     centred = unit(vectors - centre)
 
     def near(texts: Sequence[str], nearest: int) -> Floats:

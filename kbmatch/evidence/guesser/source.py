@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import accumulate, islice
 from statistics import fmean
@@ -27,7 +27,7 @@ GUESSER = "guesser"
 _SHARE_FOR_BORDERS = 0.25
 _SENTENCES_FOR_CUES = 20_000
 _PLENTY = 1_000
-_ENOUGH_PHRASES = 800
+_ENOUGH_PHRASES = 400
 _CONTEXT_WORDS = {Form.NAME: (9, 6), Form.TERM: (6, 4)}
 
 _MENTIONS_ASKED = {Form.NAME: (1, 4, 10), Form.TERM: (1,)}
@@ -79,20 +79,17 @@ class Guesser(EvidenceSource):
         prompts = self._budget - self._borders.study(corpus, self._models, most)
         asked, others = self._commonest(corpus, prompts)
         log.info("Guessing the types of %s phrases.", f"{len(asked) + len(others):,}")
-        # A phrase is judged against the others. In a short text, ordinary ones make up the number.
-        background = {_key(text, not text.islower()): text for text in self._language.background}
-        share = max(1, (_ENOUGH_PHRASES - len(asked)) / max(1, len(background)))
-        asked |= {key: (text, [text]) for key, text in background.items() if key not in asked}
-        weights = {key: share if key in background else 1 for key in (*asked, *others)}
+        ordinary = {_key(text, not text.islower()): text for text in self._language.background}
+        asked |= {key: (text, [text]) for key, text in ordinary.items() if key not in asked}
         rivals = [] if self._context.types.exhaustive else rival_cues(self._cues, self._models)
         states = cloze.states_of(list(asked.values()), self._models, self._language)
         features = cloze.read(states, self._cues + rivals, self._models, self._language)
         states = unit((states - states.mean(axis=0)) / (states.std(axis=0) + 1e-6))
-        self._blanks = self._readings({key: weights[key] for key in asked}, features, states)
+        self._blanks = self._readings(_weights(asked, ordinary), features, states)
         texts = {key: text for key, (text, _) in asked.items()} | others
         vectors = self._models.embed(list(texts.values()))
-        features = meaning.likeness(vectors, list(weights.values()), self._cues, self._models)
-        self._meanings = self._readings(weights, features, vectors)
+        features = meaning.likeness(vectors, self._cues, self._models)
+        self._meanings = self._readings(_weights(texts, ordinary), features, vectors)
 
     def find_in(self, parsed: Parsed) -> Iterator[Evidence]:
         for start, end, form, whole, features in self._spans(parsed) if self._cues else ():
@@ -190,6 +187,16 @@ class Guesser(EvidenceSource):
         found = Counter(name.label for parsed in corpus for name in parsed.names)
         counts = [found[name] for name in types.types]
         return fmean(counts) >= _PLENTY and min(counts) >= _PLENTY / 10
+
+
+def _weights(keys: Collection[_Key], ordinary: Collection[_Key]) -> dict[_Key, float]:
+    """A phrase is judged against ordinary ones, and as much against the others of the corpus.
+
+    Against the corpus alone, no food would stand out in recipes. A short text counts for less.
+    """
+    own, usual = (Counter(is_named for is_named, _ in some) for some in (keys, ordinary))
+    total = {group: max(count, _ENOUGH_PHRASES - count) for group, count in own.items()}
+    return {key: total[key[0]] / usual[key[0]] if key in ordinary else 1 for key in keys}
 
 
 def _key_at(sentence: Sentence, start: int, end: int, form: Form) -> _Key:
