@@ -3,7 +3,7 @@
 #   docker run --rm -p 127.0.0.1:8000:8000 -v "$PWD/out/fast:/model:ro" bondner
 FROM python:3.12-slim AS build
 COPY . /source
-RUN python -m venv /opt/bondner && /opt/bondner/bin/pip install --no-cache-dir /source/light
+RUN python -m venv /opt/bondner && /opt/bondner/bin/pip install --no-cache-dir --no-compile /source/light
 
 FROM python:3.12-slim
 COPY --from=build /opt/bondner /opt/bondner
