@@ -21,6 +21,7 @@ from kbmatch.model.features import Feature, Features, features_of
 from kbmatch.model.fitting import Sample, fitted
 from kbmatch.model.smoothing import Smoother
 from kbmatch.model.teacher import TeacherErrors, corrected, teacher_errors
+from kbmatch.model.weak_types import lift_for_weak_types
 from kbmatch.model.weights import Weights
 
 SHIPPED = Path(str(files("kbmatch.model") / "weights.json"))
@@ -64,12 +65,15 @@ class LabelModel(Struct, frozen=True, omit_defaults=True):
         direct, smoother = features_of(block), Smoother(block)
         if not direct.proposed.size:
             return Verdicts(self.first.distributions(direct), direct, self.first)
-        if any(name.startswith(_TRUSTED) for name in self.first.type):
+        if is_refitted := any(name.startswith(_TRUSTED) for name in self.first.type):
             direct = direct.plus(list(_type_offsets(block)))
         distributions = self.first.distributions(direct)
         # Looked-up names gain nothing from a second round, and must be quick.
         for _ in range(ROUNDS if block.forms.any() else 1):
             features = smoother.smoothed(direct, distributions)
+            distributions = self.second.distributions(features)
+        if not is_refitted and (lift := lift_for_weak_types(block, distributions)):
+            features = features.plus([lift])
             distributions = self.second.distributions(features)
         if block.taught:
             distributions = corrected(block, distributions, self.errors)

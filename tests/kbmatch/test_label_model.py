@@ -2,16 +2,19 @@
 
 import json
 import math
+from itertools import islice, product
 
 import numpy as np
 import pytest
 import torch
 
-from corpora import BondnerError, Document
-from kbmatch import Labeller, LabelOptions
+from corpora import BondnerError, Document, Sentence
+from gazetteers import EntityType, TypeSet
+from kbmatch import Evidence, EvidenceSource, Labeller, LabelOptions
 from kbmatch.evidence.source import Form
 from kbmatch.model import Sample, Weights, block, fitted
 from kbmatch.model.features import Feature, Features
+from kbmatch.model.weak_types import lift_for_weak_types
 
 
 def features(by_type, overall, proposed):
@@ -96,3 +99,29 @@ def test_a_corpus_is_labelled_a_block_at_a_time(monkeypatch):
         corpus = [Document("We left Lisbon today. " * 10)]
         assert [len(one.parsed) for one in labeller.evidence(corpus)] == [4, 4, 2]
         assert [len(sentence.spans) for sentence in labeller.label(corpus)] == [1] * 10
+
+
+def test_a_weak_type_is_lifted_unless_it_seems_absent_or_rare():
+    kinds = dict.fromkeys(("weak", "found", "absent"), EntityType("A thing"))
+    kinds["rare"] = EntityType("A thing", examples=("unseen",))
+
+    class EachWord(EvidenceSource):
+        def find(self, sentence):
+            return [Evidence(0, 1, "guesser", dict.fromkeys(kinds, 1.0), form=Form.TERM)]
+
+    def lift(phrases):
+        options = LabelOptions(types=TypeSet(kinds), extra_sources=[EachWord()], candidates="shape")
+        words = islice(map("".join, product("bcdfghjk", repeat=4)), phrases)
+        with Labeller(options) as labeller:
+            (whole,) = labeller.evidence(Sentence.from_tokens([word]) for word in words)
+        chances = np.zeros((phrases, 5))
+        chances[:10, 0], chances[10:20, 1], chances[20:30, 2], chances[30:40, 3] = (
+            0.4,
+            0.9,
+            0.05,
+            0.4,
+        )
+        return lift_for_weak_types(whole, chances)
+
+    assert np.exp(lift(500).values[0]) == pytest.approx([(0.75 / 0.25) / (0.4 / 0.6), 1, 1, 1])
+    assert lift(499) is None
