@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -50,7 +51,7 @@ def typed(page: Page, text: str) -> float:
 
 
 def retrained(page: Page) -> float:
-    """The first run is kept short, since its length does not bear on the second's."""
+    """The first run is short and has no guesser, since its length does not bear on the second's."""
     page.get_by_role("link", name="Runs").click()
     page.get_by_role("button", name="Train", exact=True).click()
     expect(page.locator("#using")).to_be_visible()
@@ -64,65 +65,58 @@ def retrained(page: Page) -> float:
     return seconds_until(expect(page.locator("#comparing")).to_be_visible)
 
 
-def main(data: Path, folder: Path, pictures: Path | None) -> None:
-    lines = [
-        line
-        for file in sorted((data / "raw").glob("*.txt"))
-        for line in file.read_text("utf-8").splitlines()
-    ]
-    with (folder / "corpus.txt").open("w", encoding="utf-8") as corpus:
+def write_corpus(data: Path, path: Path) -> None:
+    files = sorted((data / "raw").glob("*.txt"))
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
+    with path.open("w", encoding="utf-8") as corpus:
         words = 0
         for line in cycle(lines):
             corpus.write(f"{line}\n")
             if (words := words + len(line.split())) >= WORDS:
                 break
-    (folder / "types.toml").write_text(TYPES)
-    command = [
-        *BONDNER,
-        "studio",
-        "corpus.txt",
-        "-o",
-        "out",
-        "--types",
-        "types.toml",
-        "--port",
-        "0",
-    ]
-    command += ["--max-steps", "4", "--guesser-budget", "300"]
+
+
+@contextmanager
+def opened(page: Page, folder: Path, flags: str) -> Iterator[None]:
+    command = [*BONDNER, "studio", "corpus.txt", "--port", "0", *flags.split()]
     environment = os.environ | {"BONDNER_CACHE_DIR": str(folder / "cache")}
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=-1, text=True) as studio:
+        try:
+            page.goto(studio.stdout.readline().strip())
+            yield
+        finally:
+            studio.terminate()
+
+
+def waits(page: Page, folder: Path) -> Iterator[tuple[str, float]]:
+    start = time.perf_counter()
+    with opened(page, folder, "-o described --types types.toml"):
+        for name, selector in ("The page", ".card"), ("The first labels", "mark"):
+            yield name, seconds_until(expect(page.locator(selector).first).to_be_visible, start)
+        expect(page.locator("#preview-note")).not_to_contain_text("without")
+        yield "The models' labels in 50 sentences", time.perf_counter() - start
+        yield "An edited type, in those", median(edited(page, text) for text in EDITS)
+        yield "A typed sentence", median(typed(page, text) for text in TYPED)
+    with opened(page, folder, "-o retrained --guesser off --max-steps 4"):
+        yield f"A retrain after {CORRECTIONS} corrections", retrained(page)
+
+
+def main(data: Path, folder: Path) -> None:
+    write_corpus(data, folder / "corpus.txt")
+    (folder / "types.toml").write_text(TYPES)
     expect.set_options(timeout=900_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, start = browser.new_page(viewport={"width": 1280, "height": 800}), time.perf_counter()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(900_000)
-        with subprocess.Popen(command, cwd=folder, env=environment, stdout=-1, text=True) as studio:
-            page.goto(studio.stdout.readline().strip())
-            note = expect(page.locator("#preview-note"))
-            waits = {
-                "The page": seconds_until(expect(page.locator(".card").first).to_be_visible, start),
-                "The first labels": seconds_until(
-                    expect(page.locator("mark").first).to_be_visible, start
-                ),
-                "The models' labels in 50 sentences": seconds_until(
-                    lambda: note.not_to_contain_text("without"), start
-                ),
-                "An edited type, in those": median(edited(page, text) for text in EDITS),
-                "A typed sentence": median(typed(page, text) for text in TYPED),
-            }
-            print(waits, flush=True)
-            if pictures:
-                page.screenshot(path=pictures / "studio.png")
-            waits[f"A retrain after {CORRECTIONS} corrections"] = retrained(page)
-            studio.terminate()
-    publish(
-        "speed.md", "studio", ["Wait for", "Seconds"], [[n, f"{s:.1f}"] for n, s in waits.items()]
-    )
+        rows = []
+        for name, seconds in waits(page, folder):
+            rows.append([name, f"{seconds:.1f}"])
+            print(*rows[-1], flush=True)
+    publish("speed.md", "studio", ["Wait for", "Seconds"], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--pictures", type=Path, help="a folder for a screenshot")
-    chosen = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main(chosen.data, Path(scratch), chosen.pictures)
+        main(parser.parse_args().data, Path(scratch))

@@ -15,13 +15,14 @@ from msgspec import Struct
 
 from corpora import BondnerError
 from corpora.io import StrPath
+from kbmatch.evidence.source import Form
 from kbmatch.maths import Floats
 from kbmatch.model.block import NOT_KNOWN, Block
 from kbmatch.model.features import Feature, Features, features_of
 from kbmatch.model.fitting import Sample, fitted
 from kbmatch.model.smoothing import Smoother
 from kbmatch.model.teacher import TeacherErrors, corrected, teacher_errors
-from kbmatch.model.weak_types import lift_for_weak_types
+from kbmatch.model.unlisted import gain_for_unlisted_types
 from kbmatch.model.weights import Weights
 
 SHIPPED = Path(str(files("kbmatch.model") / "weights.json"))
@@ -72,8 +73,8 @@ class LabelModel(Struct, frozen=True, omit_defaults=True):
         for _ in range(ROUNDS if block.forms.any() else 1):
             features = smoother.smoothed(direct, distributions)
             distributions = self.second.distributions(features)
-        if not is_refitted and (lift := lift_for_weak_types(block, distributions)):
-            features = features.plus([lift])
+        if not is_refitted and (block.forms == Form.TERM).any():
+            features = features.plus([gain_for_unlisted_types(block, distributions)])
             distributions = self.second.distributions(features)
         if block.taught:
             distributions = corrected(block, distributions, self.errors)

@@ -27,6 +27,8 @@ PREVIEW_SENTENCES = 50
 _FIRST_SENTENCES, _GROWTH, _SENTENCES_READ = 8, 4, 100_000
 _QUICK_QUESTIONS = 32
 _SECONDS_BETWEEN_LOOKS = 0.05
+# Someone who has just typed will type again, and would have to wait for the batch under way.
+_SECONDS_OF_QUIET = 2
 
 
 class Draft(NamedTuple):
@@ -60,6 +62,7 @@ class Drafter:
         self.activity, self.error, self.questions = "Reading the corpus", "", 0
         self._project, self._is_training, self._models = project, is_training, WarmModels()
         self._stamp, self._previewed, self._urgent_jobs = project.stamp(), "", 0
+        self._last_answer = 0.0
         self._closing, self._has_started = threading.Event(), threading.Event()
         self._urgent = ThreadPoolExecutor(1)
         for work in (self._keep_preview, self._keep_sample):
@@ -83,6 +86,7 @@ class Drafter:
             try:
                 return job()
             finally:
+                self._last_answer = time.monotonic()
                 self._urgent_jobs -= 1
 
         return self._urgent.submit(counted).result()
@@ -101,7 +105,7 @@ class Drafter:
                     )
                     self._preview(self._checkpoint(stamp, lambda: self._urgent_jobs > 0))
                 self._has_started.set()
-                self._previewed = stamp
+                self._previewed, self._last_answer = stamp, time.monotonic()
 
     def _preview(self, checkpoint: Callable[[int], None]) -> None:
         """If the models have much to answer, show first what the other sources find."""
@@ -135,13 +139,16 @@ class Drafter:
                 self.activity = ""
                 continue
             self.activity = f"Labelling {size:,} sentences"
-            checkpoint = self._checkpoint(
-                stamp, lambda: self._urgent_jobs > 0 or self._is_training()
-            )
+            checkpoint = self._checkpoint(stamp, self._is_wanted_elsewhere)
             with self._reporting():
+                checkpoint(0)
                 larger = self._label(self.sample[:size], checkpoint)
                 checkpoint(0)
                 self._publish(larger)
+
+    def _is_wanted_elsewhere(self) -> bool:
+        is_recent = time.monotonic() - self._last_answer < _SECONDS_OF_QUIET
+        return is_recent or self._urgent_jobs > 0 or self._is_training()
 
     def _publish(self, draft: Draft) -> None:
         old = self.widest

@@ -2,7 +2,6 @@
 
 import json
 import math
-from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from kbmatch import Evidence, EvidenceSource, Labeller, LabelOptions
 from kbmatch.evidence.source import Form
 from kbmatch.model import Sample, Weights, block, fitted
 from kbmatch.model.features import Feature, Features
-from kbmatch.model.weak_types import lift_for_weak_types
+from kbmatch.model.unlisted import gain_for_unlisted_types
 
 
 def features(by_type, overall, proposed):
@@ -101,27 +100,19 @@ def test_a_corpus_is_labelled_a_block_at_a_time(monkeypatch):
         assert [len(sentence.spans) for sentence in labeller.label(corpus)] == [1] * 10
 
 
-def test_a_weak_type_is_lifted_unless_it_seems_absent_or_rare():
-    kinds = dict.fromkeys(("weak", "found", "absent"), EntityType("A thing"))
-    kinds["rare"] = EntityType("A thing", examples=("unseen",))
+def test_only_an_unlisted_type_in_lower_case_gains_odds():
+    kinds = dict.fromkeys(("unlisted", "listed", "named"), EntityType("A thing"))
 
-    class EachWord(EvidenceSource):
+    class Source(EvidenceSource):
         def find(self, sentence):
-            return [Evidence(0, 1, "guesser", dict.fromkeys(kinds, 1.0), form=Form.TERM)]
+            anything = dict.fromkeys(kinds, 1.0)
+            forms = Form.TERM, Form.TERM, Form.NAME
+            guesses = [Evidence(n, n + 1, "guesser", anything, form=f) for n, f in enumerate(forms)]
+            return [*guesses, Evidence(1, 2, "a list", {"listed": 1.0})]
 
-    def lift(phrases):
-        options = LabelOptions(types=TypeSet(kinds), extra_sources=[EachWord()], candidates="shape")
-        words = islice(map("".join, product("bcdfghjk", repeat=4)), phrases)
-        with Labeller(options) as labeller:
-            (whole,) = labeller.evidence(Sentence.from_tokens([word]) for word in words)
-        chances = np.zeros((phrases, 5))
-        chances[:10, 0], chances[10:20, 1], chances[20:30, 2], chances[30:40, 3] = (
-            0.4,
-            0.9,
-            0.05,
-            0.4,
-        )
-        return lift_for_weak_types(whole, chances)
-
-    assert np.exp(lift(500).values[0]) == pytest.approx([(0.75 / 0.25) / (0.4 / 0.6), 1, 1, 1])
-    assert lift(499) is None
+    options = LabelOptions(types=TypeSet(kinds), extra_sources=[Source()], candidates="shape")
+    with Labeller(options) as labeller:
+        (whole,) = labeller.evidence([Sentence.from_tokens(["one", "two", "three"])])
+    chances = np.array([[0.2, 0.1, 0.1, 0.6], [0, 0.9, 0, 0.1], [0.1, 0, 0.8, 0.1]])
+    gain = gain_for_unlisted_types(whole, chances)
+    assert (gain.rows.tolist(), np.exp(gain.values).round(3).tolist()) == ([0], [[6, 1, 1]])
