@@ -28,9 +28,11 @@ class Int8Linear(nn.Module):
         even = torch.addcmul(self._shift, inputs, self._factor)
         scale = even.abs().amax(dim=-1, keepdim=True).clamp_min(_SMALLEST) / _LARGEST_INPUT
         rounded = even.div_(scale).add_(_ZERO + 0.5).to(torch.uint8)
-        quantised = (rounded, 1.0, _ZERO), (self._packed, self._scales, self._zeros)
-        plain_floats = None, 1.0, 0, torch.float32, "none", [], ""
-        products = torch.ops.onednn.qlinear_pointwise(*quantised[0], *quantised[1], *plain_floats)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *(rounded, 1.0, _ZERO),
+            *(self._packed, self._scales, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),  # No bias, scaling or activation.
+        )
         return torch.addcmul(self._bias, products, scale, out=products)
 
 
