@@ -58,7 +58,8 @@ def retrained(page: Page) -> float:
     page.get_by_role("link", name="Sentences").click()
     for number in range(1, CORRECTIONS + 1):
         expect(page.locator("#editor .sentence")).to_be_visible()
-        page.keyboard.press("Enter")
+        for key in "ArrowRight", "1", "Enter":
+            page.keyboard.press(key)
         expect(page.locator("#corrected")).to_contain_text(f"{number} corrected")
     page.get_by_role("link", name="Runs").click()
     page.get_by_role("button", name="Continue from run 1").click()
@@ -104,10 +105,10 @@ def waits(page: Page, folder: Path) -> Iterator[tuple[str, float]]:
 def main(data: Path, folder: Path) -> None:
     write_corpus(data, folder / "corpus.txt")
     (folder / "types.toml").write_text(TYPES)
-    expect.set_options(timeout=900_000)
+    expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(900_000)
+        page.set_default_timeout(240_000)
         rows = []
         for name, seconds in waits(page, folder):
             rows.append([name, f"{seconds:.1f}"])

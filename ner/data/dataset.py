@@ -61,7 +61,7 @@ class Dataset:
         sentences: Iterable[Sentence],
         cutter: WindowCutter,
         gold: Sequence[Sequence[Sentence]] = (),
-        known_types: Iterable[str] = (),
+        known_types: Sequence[str] = (),
     ) -> None:
         self.span_counts = Counter[str]()
         self.labelled_word_count = 0
@@ -98,7 +98,8 @@ class Dataset:
                     ends += window.ends
                 words[:, _HEAD], words[:, _END] = heads, ends
                 word_file.write(words.tobytes())
-            if not self.span_counts:
+            # A tagger that is trained further may be shown only what is no entity.
+            if not (self.span_counts or (known_types and self.sentence_count)):
                 raise BondnerError("the labels hold no entity, so there is nothing to learn")
             id_file.flush()
             word_file.flush()

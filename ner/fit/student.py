@@ -78,7 +78,8 @@ class Student:
         data = self._data
         model = encoder.new_model(self._config, data.tags)
         if not encoder.inherit_head(model, self._config, data.tags):
-            odds = (data.word_count - data.labelled_word_count + 1) / data.labelled_word_count
+            labelled = max(1, data.labelled_word_count)
+            odds = (data.word_count - labelled + 1) / labelled
             encoder.favour_outside(model, math.log(odds * (len(data.tags) - 1)))
         return model
 

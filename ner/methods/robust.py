@@ -59,7 +59,7 @@ class RobustMethod(Method):
     @cached_property
     def plausible(self) -> float:
         """The more that undecided spans outnumber labelled ones, the fewer can be entities."""
-        share = self.data.span_counts.total() / max(1, self.data.undecided_count)
+        share = max(1, self.data.span_counts.total()) / max(1, self.data.undecided_count)
         return min(1, 2 * share, 2 * fmean(self.data.undecided_scores or [1]))
 
     def loss(self, targets: Targets, logits: Tensor, subwords: Tensor, batch: Padded) -> Tensor:

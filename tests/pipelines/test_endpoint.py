@@ -17,7 +17,7 @@ from tests.support.chat import (
     llama_server,
     save_gguf,
 )
-from tests.support.oracles import CORPUS, use_as_default_models
+from tests.support.oracles import CORPUS, FACTS, use_as_default_models
 from tests.support.servers import Reply
 
 FEW = "--guesser-budget", 4
@@ -227,10 +227,11 @@ def test_a_refusal_names_its_cause(ask, pauses, reply, message):
 
 def test_the_local_models_stay_on_beside_it(ask, oracles, monkeypatch):
     use_as_default_models(oracles, monkeypatch)
-    with ChatServer(knowing(BAND, ("Quillon", "band"))) as server:
+    facts = [(name, kind) for kind in ("band", "dish") for name in FACTS[kind]]
+    with ChatServer(knowing(*facts)) as server:
         done = ask(server.url, "--guesser-budget", 1, lines=CORPUS)
     assert done.taught == 1
-    assert [("Vexa", "band")] in done.found
+    assert all([(name, "band")] in done.found for name in ("Vexa", "Quillon", "Tessaro"))
 
 
 def test_offline_sends_nothing(ask):

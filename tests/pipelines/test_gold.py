@@ -63,6 +63,12 @@ def test_a_tagger_as_the_encoder_keeps_each_type_by_name(model):
     assert entities(continued, "Cy Wren visited Perth .") == ["Cy Wren/PER", "Perth/LOC"]
 
 
+def test_a_tagger_goes_on_from_corrections_that_hold_no_entity(model):
+    config = TrainingConfig(encoder=str(model), max_steps=1)
+    continued = bondner.train([], "m", config, gold=written("g.conll", gold("a b")))
+    assert entities(continued, "Cy Wren visited Perth .") == ["Cy Wren/PER", "Perth/LOC"]
+
+
 def test_run_estimates_its_score_and_notices_new_gold(bondner, encoder, write):
     write("c.txt", "it rains in Oslo .")
     run = "run", "c.txt", "-o", "out", "--encoder", encoder, "--guesser", "off", "--gold", "g.jsonl"

@@ -57,10 +57,10 @@ def save_masked_model(folder):
     tokenizer, model = _bert("BertForMaskedLM", layers=1)
     choose = random.Random(0).choice
     members = [(name, kind) for kind, names in FACTS.items() for name in names]
-    members += [(name, "word") for name in language_of("en").background[::4]]
+    ordinary = [(name, "word") for name in language_of("en").background]
 
     def lesson():
-        name, kind = choose(members)
+        name, kind = choose(choose([members, members, ordinary]))
         frame = choose(FRAMES)
         context = choose([name, frame.format(name)])
         return choose(
@@ -74,7 +74,7 @@ def save_masked_model(folder):
         )
 
     optimiser = torch.optim.AdamW(model.parameters(), 3e-3)
-    for _ in range(250):
+    for _ in range(400):
         texts, words = zip(*(lesson() for _ in range(32)), strict=True)
         inputs = tokenizer(list(texts), padding=True, return_tensors="pt")
         states = model.bert(**inputs).last_hidden_state[inputs.input_ids == tokenizer.mask_token_id]
