@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchmarks.common import WORK, percentages, publish, record, results
 from benchmarks.tasks import DEV_FIRST, LEFT_OUT, TASKS
 from bondner import GuesserOptions, Sentence, read_labels
-from kbmatch.evidence.source import Form
+from kbmatch.evidence.source import GUESSED_FORMS, Form
 from kbmatch.model import Block, LabelModel, Sample, Weights, fitted
 from kbmatch.model.block import NOT_KNOWN
 from kbmatch.model.decoder import decode
@@ -32,21 +32,36 @@ LOOKED_UP += ["conll02-es", "germeval14"]
 SCORED, SCORED_ON_DEV = [*GUESSED, "conll02-es"], ["ncbi-disease"]
 DEV_SENTENCES = 1_500
 ENTITIES_A_SET = 1_000
-PENALTY = 3.0
+COST_OF_A_MISS = 1.5
+"""For a phrase in lower case. At even costs, most new domains get too few labels."""
+PENALTY = 2.0
 USUAL_WEIGHT = 3.0
 SURE = 0.9
 
 
 @dataclass
 class Part:
-    """A block of a corpus. `labels` are known only in its dev sentences."""
+    """A block of a corpus. `labels` are known only in its dev sentences.
+
+    `is_labelled` says for each type whether the set has it: ncbi-disease has no chemicals.
+    """
 
     block: Block
     gold: list[Sentence]
     labels: np.ndarray
+    is_labelled: np.ndarray
     features: Features
     smoother: Smoother
-    weight: float = 1.0
+
+    def samples(self, features: Features) -> Iterator[Sample]:
+        """Give the phrases in lower case, and the rest. In each, every domain counts alike."""
+        features = dataclasses.replace(features, proposed=features.proposed & self.is_labelled)
+        in_lower_case = np.isin(features.forms, [Form.TERM, Form.PHRASE])
+        is_entity = np.isin(self.labels, range(len(self.is_labelled)))
+        for rows, cost in ((in_lower_case, COST_OF_A_MISS), (~in_lower_case, 1)):
+            weight = ENTITIES_A_SET / max((rows & is_entity).sum(), ENTITIES_A_SET / 2)
+            for some, gain in ((rows & is_entity, cost), (rows & ~is_entity, 1)):
+                yield Sample.of(features, np.where(some, self.labels, NOT_KNOWN), weight * gain)
 
 
 def parts_of(name: str, data: Path, guesser: str, is_whole: bool = False) -> list[Part]:
@@ -62,12 +77,15 @@ def parts_of(name: str, data: Path, guesser: str, is_whole: bool = False) -> lis
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(pickle.dumps(blocks))
     parts, rest, in_dev = [], iter(gold), {sentence.tokens for sentence in dev}
+    unlabelled = set(task.unscored) - {span.label for sentence in dev for span in sentence.spans}
     for block in pickle.loads(kept.read_bytes()):
         truth = [next(rest) for _ in block.parsed]
         labels = np.array(list(_labels(block, truth, in_dev)), int)
-        parts.append(Part(block, truth, labels, features_of(block), Smoother(block)))
-    entities = sum(len(s.spans) for s in gold if s.tokens in in_dev)
-    return [dataclasses.replace(part, weight=min(2, ENTITIES_A_SET / entities)) for part in parts]
+        features, is_labelled = features_of(block), ~np.isin(block.labels[:-1], [*unlabelled])
+        # A span that looks like a type which nobody labelled says nothing about O.
+        labels[~is_labelled[_looks(features)] & (labels == block.columns["O"])] = NOT_KNOWN
+        parts.append(Part(block, truth, labels, is_labelled, features, Smoother(block)))
+    return parts
 
 
 def _labels(block: Block, truth: list[Sentence], in_dev: set[tuple[str, ...]]) -> Iterator[int]:
@@ -79,13 +97,19 @@ def _labels(block: Block, truth: list[Sentence], in_dev: set[tuple[str, ...]]) -
         yield block.columns.get(label, block.columns["O"]) if is_open else NOT_KNOWN
 
 
+def _looks(features: Features) -> np.ndarray:
+    """Give the type that the features favour unweighted, since weights may have seen any set."""
+    alike = Weights({feature.name: 1.0 for feature in features.each})
+    return alike.type_shares(features).argmax(axis=1)
+
+
 def fit(parts: list[Part]) -> LabelModel:
     """The second pass is fitted to what the first gives, and then to what it gives itself."""
     parts = [part for part in parts if (part.labels != NOT_KNOWN).any()]
 
     def weights_for(features: list[Features]) -> Weights:
-        samples = [Sample.of(f, p.labels, p.weight) for f, p in zip(features, parts, strict=True)]
-        return fitted(samples, _prior(features), PENALTY)
+        samples = [s for f, part in zip(features, parts, strict=True) for s in part.samples(f)]
+        return fitted(samples, _pooled(samples, _prior(features)), PENALTY)
 
     features = [part.features for part in parts]
     first = weights = weights_for(features)
@@ -96,6 +120,18 @@ def fit(parts: list[Part]) -> LabelModel:
         ]
         weights = weights_for(features)
     return LabelModel(first, weights)
+
+
+def _pooled(samples: list[Sample], prior: Weights) -> Weights:
+    """Few domains have entities in lower case, so each guessed form starts from what all show."""
+
+    def as_names(features: Features) -> Features:
+        forms = np.where(np.isin(features.forms, GUESSED_FORMS), Form.NAME, features.forms)
+        return dataclasses.replace(features, forms=forms)
+
+    weights = fitted([s._replace(features=as_names(s.features)) for s in samples], prior, PENALTY)
+    weights.entity.update({form.name: weights.entity[Form.NAME.name] for form in GUESSED_FORMS})
+    return weights
 
 
 def _prior(features: list[Features]) -> Weights:

@@ -38,6 +38,9 @@ class Form(IntEnum):
     VALUE = 4
 
 
+GUESSED_FORMS = (Form.PHRASE, Form.TERM, Form.NAME)
+
+
 class Evidence(Struct, frozen=True):
     """What a source says of some tokens.
 

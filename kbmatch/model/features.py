@@ -1,7 +1,7 @@
 """What the label model weighs. No feature is a word or a type's name, so all suit any domain."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora import OUTSIDE
-from kbmatch.evidence.source import Form, Trust
+from kbmatch.evidence.source import GUESSED_FORMS, Form, Trust
 from kbmatch.maths import Floats, Ints
 from kbmatch.model.block import Block
 from kbmatch.model.wording import Wording
 
 AT_ITS_WORD = 8.0
 """The weight of a source that has no fitted one. With the base odds, a score of 0.5 is even."""
-WORDING = "wording"
+WORDING, CORPUS = "wording", "corpus"
+_WORDS_A_LISTED_MENTION = 200
 
 
 class Feature(NamedTuple):
@@ -40,8 +41,8 @@ class Features:
     proposed: NDArray[np.bool_]
     forms: Ints
 
-    def plus(self, more: list[Feature], proposed: Any = False) -> "Features":
-        return Features(self.each + more, self.proposed | proposed, self.forms)
+    def plus(self, more: Iterable[Feature], proposed: Any = False) -> "Features":
+        return Features([*self.each, *more], self.proposed | proposed, self.forms)
 
 
 def features_of(block: Block) -> Features:
@@ -56,7 +57,22 @@ def features_of(block: Block) -> Features:
     for feature in each:
         if feature.prior > 0:
             proposed[feature.rows] |= feature.values > 0
-    return Features(each, proposed, block.forms)
+    return Features([*each, *_list_coverage(block)], proposed, block.forms)
+
+
+def _list_coverage(block: Block) -> Iterator[Feature]:
+    """The more of a type in lower case that lists find, the less is left to guess."""
+    rows = np.flatnonzero(np.isin(block.forms, [Form.TERM, Form.PHRASE]))
+    found = np.zeros(len(block.labels) - 1, np.float32)
+    for candidate in (block.candidates[row] for row in rows):
+        label = next((e.label for e in candidate.evidence if e.form is Form.LOOKED_UP), None)
+        # A type's few examples are no list.
+        if label and (not candidate.binding or label in block.context.listed):
+            found[block.columns[label]] += 1
+    if found.any():
+        words = sum(len(parsed.sentence.tokens) for parsed in block.parsed)
+        coverage = found / (found + words / _WORDS_A_LISTED_MENTION)
+        yield Feature("lists cover the type", CORPUS, rows, np.tile(coverage, (len(rows), 1)))
 
 
 def _measurements(block: Block) -> Iterator[tuple[tuple[str, str, float], int, Any]]:
@@ -77,6 +93,6 @@ def _measurements(block: Block) -> Iterator[tuple[tuple[str, str, float], int, A
                 yield (f"{name}: any type", source, 0), row, 1
             for name, value in evidence.features.items():
                 yield (name, source, 0), row, value
-        if candidate.form not in (Form.LOOKED_UP, Form.VALUE):
+        if candidate.form in GUESSED_FORMS:
             for name, value in wording.of(candidate):
                 yield (name, WORDING, 0), row, value

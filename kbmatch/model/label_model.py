@@ -4,32 +4,28 @@ A first pass weighs the sources. A second adds what the first made of the other 
 In a teacher's sentences, its answers then update that.
 """
 
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
 from corpora import BondnerError
 from corpora.io import StrPath
-from kbmatch.evidence.source import Form
 from kbmatch.maths import Floats
 from kbmatch.model.block import NOT_KNOWN, Block
-from kbmatch.model.features import Feature, Features, features_of
+from kbmatch.model.features import Features, features_of
 from kbmatch.model.fitting import Sample, fitted
+from kbmatch.model.local import TRUSTED, local_features
 from kbmatch.model.smoothing import Smoother
 from kbmatch.model.teacher import TeacherErrors, corrected, teacher_errors
-from kbmatch.model.unlisted import gain_for_unlisted_types
 from kbmatch.model.weights import Weights
 
 SHIPPED = Path(str(files("kbmatch.model") / "weights.json"))
 ROUNDS = 2
 # A user's few sentences move the weights only as far as they must.
 _PENALTY = 2.0
-_TRUSTED = "trusted sentences"
 
 
 class Verdicts(NamedTuple):
@@ -56,7 +52,7 @@ class LabelModel(Struct, frozen=True, omit_defaults=True):
         """Fit the weights to a block's gold sentences and its teacher's, starting from these."""
         if (block.trusted_labels == NOT_KNOWN).all() or len(block.labels) == 1:
             return self
-        direct, smoother = features_of(block).plus(list(_type_offsets(block))), Smoother(block)
+        direct, smoother = features_of(block).plus(local_features(block)), Smoother(block)
         first = _refitted(self.first, direct, block)
         features = smoother.smoothed(direct, first.distributions(direct))
         second = _refitted(self.second, features, block)
@@ -66,15 +62,12 @@ class LabelModel(Struct, frozen=True, omit_defaults=True):
         direct, smoother = features_of(block), Smoother(block)
         if not direct.proposed.size:
             return Verdicts(self.first.distributions(direct), direct, self.first)
-        if is_refitted := any(name.startswith(_TRUSTED) for name in self.first.type):
-            direct = direct.plus(list(_type_offsets(block)))
+        if any(name.startswith(TRUSTED) for name in self.first.type):
+            direct = direct.plus(local_features(block))
         distributions = self.first.distributions(direct)
         # Looked-up names gain nothing from a second round, and must be quick.
         for _ in range(ROUNDS if block.forms.any() else 1):
             features = smoother.smoothed(direct, distributions)
-            distributions = self.second.distributions(features)
-        if not is_refitted and (block.forms == Form.TERM).any():
-            features = features.plus([gain_for_unlisted_types(block, distributions)])
             distributions = self.second.distributions(features)
         if block.taught:
             distributions = corrected(block, distributions, self.errors)
@@ -83,11 +76,3 @@ class LabelModel(Struct, frozen=True, omit_defaults=True):
 
 def _refitted(weights: Weights, features: Features, block: Block) -> Weights:
     return fitted([Sample.of(features, block.trusted_labels)], weights, _PENALTY)
-
-
-def _type_offsets(block: Block) -> Iterator[Feature]:
-    """Only a refit may learn about a type by its name."""
-    rows, types = np.arange(len(block.candidates)), block.labels[:-1]
-    for label, unit in zip(types, 2 * np.eye(len(types), dtype=np.float32), strict=True):
-        values = np.broadcast_to(unit, (len(rows), len(types)))
-        yield Feature(f"{_TRUSTED}: {label}", _TRUSTED, rows, values)

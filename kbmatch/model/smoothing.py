@@ -5,24 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from kbmatch.evidence.source import Form, Trust
+from kbmatch.evidence.source import GUESSED_FORMS, Form, Trust
 from kbmatch.maths import Floats, Ints, LeaveOneOut, sums_by_group
 from kbmatch.model.block import NOT_KNOWN, Block
 from kbmatch.model.document import DocumentFeatures
-from kbmatch.model.features import Feature, Features
-from kbmatch.model.lists import neighbours
+from kbmatch.model.features import CORPUS, Feature, Features
 from values import shape_of
 
-CORPUS, OVERLAP = "corpus", "overlaps"
+OVERLAP = "overlaps"
 _PROPOSED = 0.25
-_LIKELY = 0.2
 _RARE = 0.02
 
 
 class Smoother:
     def __init__(self, block: Block) -> None:
         self._block, self._document = block, DocumentFeatures(block)
-        self._rows = np.flatnonzero(~np.isin(block.forms, [Form.LOOKED_UP, Form.VALUE]))
+        self._rows = np.flatnonzero(np.isin(block.forms, GUESSED_FORMS))
         self._candidates = [block.candidates[row] for row in self._rows]
         self._phrases = _numbered((c.form, c.key) for c in self._candidates)
         offsets = np.cumsum([0, *(len(parsed.sentence.tokens) for parsed in block.parsed)])
@@ -45,7 +43,7 @@ class Smoother:
         if self._candidates:
             is_trusted = block.trusted_labels != NOT_KNOWN
             known = np.where(is_trusted[:, None], certain[block.trusted_labels], guessed)
-            more += [*self._alike(known[self._rows, :-1]), *self._in_lists(guessed[:, :-1])]
+            more += self._alike(known[self._rows, :-1])
         return features.plus(more, proposed)
 
     def _overlaps(self, distributions: Floats) -> Iterator[Feature]:
@@ -104,17 +102,6 @@ class Smoother:
             yield Feature(
                 "entities that look alike", CORPUS, rows[members], 4 * predicted.sum(axis=1)
             )
-
-    def _in_lists(self, chances: Floats) -> Iterator[Feature]:
-        block, sums = self._block, np.zeros_like(chances)
-        is_likely = chances.sum(axis=1) > _LIKELY
-        for parsed, rows in zip(block.parsed, block.rows_of, strict=True):
-            likely = sorted((row for row in rows if is_likely[row]), key=lambda r: chances[r].sum())
-            row_at = {(block.candidates[r].start, block.candidates[r].end): r for r in likely}
-            for one, other in neighbours(parsed.sentence.tokens, row_at, block.context.language):
-                sums[[row_at[one], row_at[other]]] += chances[[row_at[other], row_at[one]]] / 2
-        listed = np.flatnonzero(sums.any(axis=1))
-        yield Feature("neighbours in a list", CORPUS, listed, sums[listed])
 
     @cached_property
     def _groups(self) -> dict[str, tuple[Ints, Ints]]:

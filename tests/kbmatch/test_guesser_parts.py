@@ -8,7 +8,6 @@ from gazetteers import EntityType
 from kbmatch.candidates.phrases import noun_phrases, word_runs
 from kbmatch.evidence.guesser.cues import nouns_of
 from kbmatch.maths import LeaveOneOut
-from kbmatch.model.lists import neighbours
 from kbmatch.text.language import language_of
 
 ENGLISH = language_of("en")
@@ -57,16 +56,6 @@ def test_candidates_reach_phrases_that_are_no_nouns():
     found = {" ".join(tokens[a:b]) for a, b in word_runs(tokens, "-vJ-Jn-rp", ENGLISH)}
     assert {"manage large and complex projects", "finely chopped"} <= found
     assert not {"you", "large and", "and complex", "projects , finely"} & found
-
-
-@pytest.mark.parametrize(
-    ("text", "pairs"),
-    [("A , B ( 1 ) , and C", ["AB", "BC"]), ("A or B", ["AB"]), ("A , B", []), ("A met B", [])],
-)
-def test_lists(text, pairs):
-    tokens = text.split()
-    names = [(i, i + 1) for i, token in enumerate(tokens) if token.isupper()]
-    assert [tokens[a[0]] + tokens[b[0]] for a, b in neighbours(tokens, names, ENGLISH)] == pairs
 
 
 def test_a_full_census_forgets_the_rare(monkeypatch):

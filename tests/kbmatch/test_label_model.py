@@ -12,8 +12,7 @@ from gazetteers import EntityType, TypeSet
 from kbmatch import Evidence, EvidenceSource, Labeller, LabelOptions
 from kbmatch.evidence.source import Form
 from kbmatch.model import Sample, Weights, block, fitted
-from kbmatch.model.features import Feature, Features
-from kbmatch.model.unlisted import gain_for_unlisted_types
+from kbmatch.model.features import Feature, Features, features_of
 
 
 def features(by_type, overall, proposed):
@@ -100,7 +99,7 @@ def test_a_corpus_is_labelled_a_block_at_a_time(monkeypatch):
         assert [len(sentence.spans) for sentence in labeller.label(corpus)] == [1] * 10
 
 
-def test_only_an_unlisted_type_in_lower_case_gains_odds():
+def test_lists_cover_a_type_by_their_mentions_in_lower_case():
     kinds = dict.fromkeys(("unlisted", "listed", "named"), EntityType("A thing"))
 
     class Source(EvidenceSource):
@@ -108,11 +107,11 @@ def test_only_an_unlisted_type_in_lower_case_gains_odds():
             anything = dict.fromkeys(kinds, 1.0)
             forms = Form.TERM, Form.TERM, Form.NAME
             guesses = [Evidence(n, n + 1, "guesser", anything, form=f) for n, f in enumerate(forms)]
-            return [*guesses, Evidence(1, 2, "a list", {"listed": 1.0})]
+            listed = Evidence(1, 2, "a list", {"listed": 1}), Evidence(2, 3, "a list", {"named": 1})
+            return [*guesses, *listed]
 
     options = LabelOptions(types=TypeSet(kinds), extra_sources=[Source()], candidates="shape")
     with Labeller(options) as labeller:
-        (whole,) = labeller.evidence([Sentence.from_tokens(["one", "two", "three"])])
-    chances = np.array([[0.2, 0.1, 0.1, 0.6], [0, 0.9, 0, 0.1], [0.1, 0, 0.8, 0.1]])
-    gain = gain_for_unlisted_types(whole, chances)
-    assert (gain.rows.tolist(), np.exp(gain.values).round(3).tolist()) == ([0], [[6, 1, 1]])
+        (whole,) = labeller.evidence([Sentence.from_tokens(["word"] * 600)])
+    (cover,) = (f for f in features_of(whole).each if f.name == "lists cover the type")
+    assert (cover.rows.tolist(), cover.values.tolist()) == ([0, 1], [[0, 0.25, 0]] * 2)

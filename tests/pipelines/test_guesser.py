@@ -46,9 +46,9 @@ def types_of(sentences):
 
 def test_descriptions_find_their_types_and_other_things_are_of_none(guess):
     sentences = guess(KINDS)
-    likely = {s.text_of(p): p.label for s in sentences for p in s.spans if p.score > 0.5}
-    assert likely == {n: kind for kind in ("band", "city", "dish") for n in FACTS[kind]}
-    assert not types_of(sentences).keys() & FACTS["film"]
+    assert types_of(sentences) == {
+        n: kind for kind in ("band", "city", "dish") for n in FACTS[kind]
+    }
     spans = [span for sentence in sentences for span in sentence.spans]
     assert {span.source for span in spans} == {"guesser", "examples"}
     assert all(0 < span.score <= 1 for span in spans)

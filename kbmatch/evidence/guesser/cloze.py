@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from corpora import OUTSIDE
 from kbmatch.evidence.guesser.cues import Cue, is_noun
 from kbmatch.evidence.guesser.meaning import near_nouns
 from kbmatch.evidence.guesser.models import Models, prompt
@@ -40,7 +41,7 @@ def _nouns(words: tuple[str, ...], function_words: frozenset[str]) -> NDArray[np
 def read(
     states: Floats, cues: Sequence[Cue], models: Models, language: Language
 ) -> dict[str, Floats]:
-    """Each feature has a row for each state and a column for each cue."""
+    """Each feature has a row for each state, and a column for each type and perhaps each rival."""
     # Words that the model offers for any name say little of this one.
     usual = models.log_probabilities(states.mean(axis=0, keepdims=True))
     handicap = np.where(_nouns(tuple(models.words), language.function_words), usual / 2, 1e3)
@@ -54,7 +55,8 @@ def read(
         weights.append(softmax(np.take_along_axis(rows, answers[-1], axis=1)))
     distinct, places = np.unique(np.concatenate(answers), return_inverse=True)
     meanings = models.embed([models.words[index].strip() for index in distinct])
-    chosen = near_nouns(meanings, cues, models)[places.reshape(-1, _WORDS_READ)]
+    types = [cue for cue in cues if cue.type != OUTSIDE]
+    chosen = near_nouns(meanings, types, models)[places.reshape(-1, _WORDS_READ)]
     return {
         "the blank is the type's noun": np.concatenate(named) / 4,
         "the blank means the type": 10 * np.einsum("pw,pwc->pc", np.concatenate(weights), chosen),

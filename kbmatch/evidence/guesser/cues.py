@@ -70,10 +70,10 @@ def type_cues(context: SourceContext, sample: Iterable[Parsed], models: Models) 
         lower = [word for word in typical if word.islower()]
         examples = tuple(text for text in kind.examples if not is_code(text))
         if is_uncased or examples or (members and name in context.listed):
-            members = [*examples] or members
-            is_lower = is_uncased or sum(map(str.islower, members)) >= len(members) / 4
+            is_lower = is_uncased or _is_often_lower(examples or members)
         elif kind.has_rules or kind.match:
-            is_lower = kind.match == "anywhere"
+            is_of_names = len(members) >= _MEMBERS_ASKED / 2 and not _is_often_lower(members)
+            is_lower = kind.match == "anywhere" and not is_of_names
         else:
             is_lower = sum(map(typical.__getitem__, lower)) > _LOWER_CASE_SHARE * typical.total()
         is_guessed = bool(examples) or name in context.listed or not kind.is_of_values
@@ -83,6 +83,10 @@ def type_cues(context: SourceContext, sample: Iterable[Parsed], models: Models) 
         switches = is_guessed, is_guessed and is_lower, is_only_described
         cues.append(Cue(name, nouns, description, *members_by_source, *switches))
     return cues
+
+
+def _is_often_lower(members: Sequence[str]) -> bool:
+    return sum(map(str.islower, members)) >= len(members) / 4
 
 
 def rival_cues(cues: list[Cue], models: Models) -> list[Cue]:

@@ -29,11 +29,6 @@ def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, 
         both: Floats = 5 * (best + centred @ unit(members.mean(axis=0)))
         return both
 
-    def nearest(cue: Cue) -> Floats:
-        members = models.embed([*cue.examples, *cue.known, *cue.typical] or cue.nouns)
-        mean: Floats = np.sort(vectors @ members.T)[:, -3:].mean(axis=1)
-        return mean
-
     nouns = near_nouns(vectors, cues, models)
     columns = {
         "like the examples": [near(_examples(cue), 1) for cue in cues],
@@ -46,7 +41,6 @@ def likeness(vectors: Floats, cues: Sequence[Cue], models: Models) -> dict[str, 
     return {
         **{name: np.stack(values, axis=1) for name, values in columns.items()},
         "like the type's nouns": 10 * nouns,
-        "near the members": 10 * np.stack([nearest(cue) for cue in cues], axis=1),
         "restates the type": 10 * (nouns - _SAME_MEANING).clip(min=0),  # "Rare diseases".
     }
 
