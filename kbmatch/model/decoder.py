@@ -14,7 +14,9 @@ from msgspec.structs import replace
 
 from corpora import OUTSIDE, Sentence, Span, Undecided
 from gazetteers import TypeSet
+from gazetteers.sources import EXAMPLES
 from gazetteers.store import name_key
+from kbmatch.evidence.chat import TEACHER
 from kbmatch.evidence.names.reasons import Reason
 from kbmatch.evidence.source import Evidence, Form, Parsed, Trust
 from kbmatch.maths import Floats
@@ -201,8 +203,11 @@ def _without_overlaps(options: list[Decision]) -> list[Decision]:
 
 
 def _may_take_in(option: Decision, holder: Decision) -> bool:
-    """The user blocks one name, and not the longer ones around it."""
-    is_block = holder.outcome is Outcome.REJECTED and holder.evidence.trust is Trust.USER
+    """A blocked name does not block those around it, and an example may be part of a name."""
     is_longer = option.end - option.start > holder.end - holder.start
-    is_around = is_longer and option.start <= holder.start and holder.end <= option.end
-    return is_block and is_around and option.outcome is not Outcome.REJECTED
+    if not (is_longer and option.start <= holder.start and holder.end <= option.end):
+        return False
+    if holder.outcome is Outcome.REJECTED:
+        return holder.evidence.trust is Trust.USER and option.outcome is not Outcome.REJECTED
+    is_taught = option.label is not None and option.evidence.source == TEACHER
+    return is_taught and holder.evidence.source == EXAMPLES

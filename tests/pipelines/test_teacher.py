@@ -89,6 +89,18 @@ def test_the_other_evidence_corrects_a_weak_teacher(truth, bondner):
     assert score(pair for pair in pairs if pair[1].teacher == "taught").f1 > 0.94
 
 
+def test_a_teachers_longer_name_takes_in_an_example_but_no_listed_term(truth, bondner, write):
+    types = write("types.toml", '[types.dish]\nexamples = ["pizza", "soup"]\n[types.shop]\n')
+    corpus = write("meals.txt", "We had soup at pizza palace and beer garden.\n")
+    facts = ("soup", "shop"), ("pizza palace", "shop"), ("beer garden", "shop")
+    options = "--types", types, "--kb", f"dish={write('dishes.txt', 'beer')}", "-o", "x.jsonl"
+    with ChatServer(knowing(*facts)) as server:
+        bondner("label", corpus, *options, "--guesser", server.url)
+    (sentence,) = read_labels("x.jsonl")
+    found = {sentence.text_of(span): span.label for span in sentence.spans}
+    assert found == {"soup": "dish", "pizza palace": "shop", "beer": "dish"}
+
+
 def answered(requests):
     for line in Path(requests).read_text().splitlines():
         request = json.loads(line)
