@@ -25,9 +25,7 @@ from ner.data.windows import Padded, WindowCutter
 from ner.model.devices import choose_device, inference_type
 from ner.model.folder import WEIGHTS_FILE, inherited_types, is_finished
 from ner.model.hub import hub_options
-from ner.model.network import Floats, Network
-
-_SUBWORDS_A_GPU_BATCH = 16_384
+from ner.model.network import SUBWORDS_A_GPU_BATCH, Batcher, Floats, Network
 
 Model = Any
 """A transformers token-classification model; the library gives them no common static type."""
@@ -180,7 +178,7 @@ def torch_network(model: Model) -> Network:
             raise MemoryError from error
         return logits[batch.heads].cpu().numpy()
 
-    return Network(run) if device.type == "cpu" else Network(run, _SUBWORDS_A_GPU_BATCH)
+    return Network(run) if device.type == "cpu" else Network(run, Batcher(SUBWORDS_A_GPU_BATCH))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A network as a plain function, whatever runs it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,31 +12,47 @@ from ner.data.windows import Padded, Window
 
 Floats = NDArray[np.float32]
 
+SUBWORDS_A_GPU_BATCH = 16_384
+
+
+@dataclass
+class Batcher:
+    """Batches rows of like length, so that they need next to no padding."""
+
+    subwords: int = 1024
+
+    def map(
+        self, run: Callable[[list[int]], Iterable[Floats]], lengths: Sequence[int]
+    ) -> list[Floats]:
+        """`run` gives a result for each numbered row. After a `MemoryError`, batches halve."""
+        order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+        results: dict[int, Floats] = {}
+        while (done := len(results)) < len(order):
+            batch = order[done : done + max(1, self.subwords // lengths[order[done]])]
+            try:
+                results.update(zip(batch, run(batch), strict=True))
+            except MemoryError:
+                if len(batch) == 1:
+                    raise BondnerError("out of memory on one sentence; try --device cpu") from None
+                self.subwords //= 2
+                log.info("Out of memory; going on with %d subwords a batch.", self.subwords)
+        return [results[index] for index in range(len(order))]
+
 
 @dataclass
 class Network:
     """`run` gives the logits of a batch's words, or raises `MemoryError`."""
 
     run: Callable[[Padded], Floats]
-    subwords_a_batch: int = 1024
+    batcher: Batcher = field(default_factory=Batcher)
 
 
 def log_probabilities(network: Network, windows: Sequence[Window], pad_id: int) -> list[Floats]:
-    """Score the words of each window, in batches of windows of like length."""
-    order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
-    scores: dict[int, Floats] = {}
-    while len(scores) < len(windows):
-        size = max(1, network.subwords_a_batch // len(windows[order[len(scores)]].ids))
-        indices = order[len(scores) : len(scores) + size]
-        try:
-            logits = network.run(Padded.of([windows[index] for index in indices], pad_id))
-        except MemoryError:
-            if size == 1:
-                raise BondnerError("out of memory on one sentence; try --device cpu") from None
-            network.subwords_a_batch //= 2
-            log.info("Out of memory; going on with %d subwords a batch.", network.subwords_a_batch)
-            continue
+    """Score the words of each window."""
+
+    def run(batch: list[int]) -> list[Floats]:
+        logits = network.run(Padded.of([windows[index] for index in batch], pad_id))
         logits = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        edges = np.cumsum([len(windows[index].heads) for index in indices])
-        scores.update(zip(indices, np.split(logits, edges[:-1]), strict=True))
-    return [scores[index] for index in range(len(windows))]
+        return np.split(logits, np.cumsum([len(windows[index].heads) for index in batch])[:-1])
+
+    return network.batcher.map(run, [len(window.ids) for window in windows])

@@ -13,10 +13,10 @@ from corpora import BondnerError
 from ner.model.devices import choose_device, inference_type, needs_int8
 from ner.model.encoder import loading
 from ner.model.hub import hub_offline
-from ner.model.network import Floats
+from ner.model.network import SUBWORDS_A_GPU_BATCH, Batcher, Floats
 from ner.pretrained.int8 import quantise
 
-_SUBWORDS_ON_A_CPU, _SUBWORDS_ON_A_GPU = 512, 16_384
+_SUBWORDS_A_CPU_BATCH = 512
 
 Read = Callable[[Any, dict[str, Tensor], list[int]], Tensor]
 """From a model, a batch's inputs and the numbers of its rows, to a vector for each."""
@@ -37,23 +37,25 @@ def load(kind: Any, what: str, name: str, device: str, offline: bool) -> tuple[A
 
 
 class Runner:
-    """Runs a model on rows of subwords, in batches that need next to no padding."""
+    """Runs a model on rows of subwords."""
 
     def __init__(self, tokenizer: Any, model: Any) -> None:
         self._tokenizer, self._model = tokenizer, model
+        is_cpu = model.device.type == "cpu"
+        self._batcher = Batcher(_SUBWORDS_A_CPU_BATCH if is_cpu else SUBWORDS_A_GPU_BATCH)
 
     @torch.no_grad()
     def run(self, rows: Sequence[list[int]], read: Read) -> Floats:
         """Give a vector for each row, in their order."""
-        order = sorted(range(len(rows)), key=lambda index: -len(rows[index]))
-        most = _SUBWORDS_ON_A_CPU if self._model.device.type == "cpu" else _SUBWORDS_ON_A_GPU
-        done, vectors = 0, []
-        while done < len(order):
-            batch = order[done : done + max(1, most // len(rows[order[done]]))]
+
+        def run(batch: list[int]) -> Floats:
             inputs = padded([rows[index] for index in batch], self._tokenizer, self._model)
-            vectors.append(read(self._fastest, inputs, batch))
-            done += len(batch)
-        return torch.cat(vectors).float().cpu().numpy()[np.argsort(order)]
+            try:
+                return read(self._fastest, inputs, batch).float().cpu().numpy()
+            except torch.OutOfMemoryError as error:
+                raise MemoryError from error
+
+        return np.stack(self._batcher.map(run, list(map(len, rows))))
 
     @cached_property
     def _fastest(self) -> Any:

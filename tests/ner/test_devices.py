@@ -70,7 +70,7 @@ def test_the_batch_is_halved_until_it_fits():
 
     network = Network(run)
     assert len(log_probabilities(network, [Window(range(10), [1], [2])] * 50, 0)) == 50
-    assert network.subwords_a_batch == 64
+    assert network.batcher.subwords == 64
     with pytest.raises(BondnerError, match="out of memory"):
         log_probabilities(network, [Window(range(200), [1], [2])], 0)
 
