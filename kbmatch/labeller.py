@@ -35,10 +35,11 @@ from kbmatch.model.decoder import Decoded, decode, decode_predicted
 from kbmatch.model.label_model import LabelModel
 from kbmatch.options import LabelOptions, Summary
 from kbmatch.stand_ins import StandIns
+from kbmatch.tagger_choice import choose_tagger
 from kbmatch.text.frequency import is_frequent
 from kbmatch.text.language import language_of
 from kbmatch.text.mismatch import is_in_lower_case, warn_of_another_language
-from kbmatch.text.spacy_model import find_model, has_usual_model, model_at_hand, usual_model
+from kbmatch.text.spacy_model import model_at_hand
 from kbmatch.text.spool import Spool, TaggingPass
 from values import ValueMatcher
 
@@ -229,7 +230,10 @@ class Labeller:
         knowledge, language = self._knowledge, self._options.language
         with_phrases = bool(knowledge.scanned_layers or self._undecided)
         unlisted = bool(knowledge.list_anywhere_types())
-        model = None if is_tagged else self._model(needs_phrases=unlisted)
+        wants_phrases, missing = bool(self._models) or unlisted, self.summary.missing
+        model = (
+            None if is_tagged else choose_tagger(self._options, knowledge, wants_phrases, missing)
+        )
         values = ValueMatcher(self.types.as_json(), language)
         tagging = TaggingPass(
             language=language,
@@ -251,7 +255,7 @@ class Labeller:
             knowledge.ask_wikidata(tallies, partial(is_frequent, language=language))
         )
         if self.summary.lacking:
-            self.summary.missing.add("some of Wikidata's names")
+            missing.add("some of Wikidata's names")
         keys = knowledge.anywhere_keys(partial(spool.phrases.may_occur_inflected, self._language))
         is_tagger_optional = not (tagging.model or self._options.candidates)
         return MatchingPass(
@@ -272,41 +276,6 @@ class Labeller:
                 "The text is in lower case, and these sources go mostly by capitals. "
                 'Pass --guesser auto or a term list, or give the types match = "anywhere".'
             )
-
-    def _model(self, needs_phrases: bool) -> str | None:
-        options = self._options
-        usual = "pos" if options.spacy_model or self._has_names_for_candidates() else "shape"
-        if (options.candidates or usual) == "shape":
-            if (self._models or needs_phrases) and not options.candidates:
-                return self._model_if_any()
-            return None
-        if not (options.spacy_model or options.candidates or self._language.is_english):
-            return self._model_if_any()
-        name = options.spacy_model or usual_model(options.language)
-        return find_model(name, offline=options.wikidata.offline)
-
-    def _model_if_any(self) -> str | None:
-        try:
-            offline = self._options.wikidata.offline
-            return find_model(usual_model(self._options.language), offline=offline)
-        except BondnerError as error:
-            if has_usual_model(self._options.language):
-                self.summary.missing.add("spaCy's model")
-            log.warning(
-                "Going by shape and the sources alone, with no tagger: %s",
-                str(error).partition(", or pass")[0]
-                if has_usual_model(self._options.language)
-                else "spaCy has no pipeline for this language that needs no further packages",
-            )
-            return None
-
-    def _has_names_for_candidates(self) -> bool:
-        has_items = any(not layer.source.term_types for layer in self._knowledge.layers)
-        return any(
-            kind.match == "candidates"
-            or (has_items and kind.match is None and (kind.selects_items or kind.demonyms))
-            for kind in self.types.types.values()
-        )
 
 
 def _under(types: TypeSet, gold: Sentence, number: int) -> Sentence:
