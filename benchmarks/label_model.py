@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchmarks.common import WORK, percentages, publish, record, results
 from benchmarks.tasks import DEV_FIRST, LEFT_OUT, TASKS
 from bondner import GuesserOptions, Sentence, read_labels
-from kbmatch.evidence.source import GUESSED_FORMS, Form
+from kbmatch.evidence.source import GUESSED_FORMS, LOWER_CASE_FORMS, Form
 from kbmatch.model import Block, LabelModel, Sample, Weights, fitted
 from kbmatch.model.block import NOT_KNOWN
 from kbmatch.model.decoder import decode
@@ -56,7 +56,7 @@ class Part:
     def samples(self, features: Features) -> Iterator[Sample]:
         """Give the phrases in lower case, and the rest. In each, every domain counts alike."""
         features = dataclasses.replace(features, proposed=features.proposed & self.is_labelled)
-        in_lower_case = np.isin(features.forms, [Form.TERM, Form.PHRASE])
+        in_lower_case = np.isin(features.forms, LOWER_CASE_FORMS)
         is_entity = np.isin(self.labels, range(len(self.is_labelled)))
         for rows, cost in ((in_lower_case, COST_OF_A_MISS), (~in_lower_case, 1)):
             weight = ENTITIES_A_SET / max((rows & is_entity).sum(), ENTITIES_A_SET / 2)
@@ -143,7 +143,7 @@ def _prior(features: list[Features]) -> Weights:
         if feature.prior and not (some.forms[feature.rows] == Form.VALUE).all()
     }
     by_type = {name: weight for name, weight in usual.items() if weight > 0}
-    return Weights(by_type, {form.name: usual for form in (Form.NAME, Form.TERM, Form.PHRASE)})
+    return Weights(by_type, {form.name: usual for form in GUESSED_FORMS})
 
 
 def scored(name: str, parts: list[Part], model: LabelModel) -> list[str]:

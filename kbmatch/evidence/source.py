@@ -38,7 +38,8 @@ class Form(IntEnum):
     VALUE = 4
 
 
-GUESSED_FORMS = (Form.PHRASE, Form.TERM, Form.NAME)
+LOWER_CASE_FORMS = (Form.PHRASE, Form.TERM)
+GUESSED_FORMS = (*LOWER_CASE_FORMS, Form.NAME)
 
 
 class Evidence(Struct, frozen=True):

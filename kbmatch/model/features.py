@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora import OUTSIDE
-from kbmatch.evidence.source import GUESSED_FORMS, Form, Trust
+from kbmatch.evidence.source import GUESSED_FORMS, LOWER_CASE_FORMS, Form, Trust
 from kbmatch.maths import Floats, Ints
 from kbmatch.model.block import Block
 from kbmatch.model.wording import Wording
@@ -62,7 +62,7 @@ def features_of(block: Block) -> Features:
 
 def _list_coverage(block: Block) -> Iterator[Feature]:
     """The more of a type in lower case that lists find, the less is left to guess."""
-    rows = np.flatnonzero(np.isin(block.forms, [Form.TERM, Form.PHRASE]))
+    rows = np.flatnonzero(np.isin(block.forms, LOWER_CASE_FORMS))
     found = np.zeros(len(block.labels) - 1, np.float32)
     for candidate in (block.candidates[row] for row in rows):
         label = next((e.label for e in candidate.evidence if e.form is Form.LOOKED_UP), None)

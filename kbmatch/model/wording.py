@@ -23,7 +23,10 @@ class Wording:
         """Give the features that are not 0."""
         sentence = self._block.parsed[candidate.place].sentence
         tokens, start, end = sentence.tokens, candidate.start, candidate.end
-        before, *words, after = (token.lower() for token in ("", *tokens, "")[start : end + 2])
+        words = [token.lower() for token in tokens[start:end]]
+        before, after = (
+            tokens[at].lower() if 0 <= at < len(tokens) else "" for at in (start - 1, end)
+        )
         text, code = "".join(tokens[start:end]), self._language.code
         measured = {
             "is a noun phrase": candidate.form is Form.TERM,
