@@ -19,9 +19,10 @@ from ner.data.moving import moved
 from ner.data.windows import Padded
 from ner.fit.checkpoint import Checkpoint
 from ner.fit.estimate import estimate
+from ner.fit.frozen import FrozenOutputs, is_worth_storing
 from ner.fit.job import Job
 from ner.fit.journal import Journal
-from ner.fit.migrations import method_as_begun
+from ner.fit.migrations import keeps_all_dropout, method_as_begun
 from ner.fit.ranks import own_share, summed
 from ner.fit.regularisers import update_average
 from ner.fit.rounds import Round
@@ -56,6 +57,10 @@ class Loop:
         self._state = state
         self.student = Student(job.config, job.data, job.accelerator, job.scale.batch)
         self.student.load(state.weights)
+        if is_worth_storing(job, self.student.model) and not keeps_all_dropout(state):
+            windows = [job.data.window(index) for index in range(len(job.data))]
+            with self.student.autocast():
+                FrozenOutputs(self.student.model, windows, job.vocabulary.pad_id)
         state.average = {n: w.to(job.accelerator.device) for n, w in state.average.items()}
         self.calibration = Calibration(len(job.data.tags))
         if state.calibration is not None:

@@ -40,6 +40,11 @@ def method_as_begun(config: TrainingConfig, saved: Checkpoint) -> type[Method]:
     return type("Format1Robust", (METHODS["robust"],), {"most_missing": 1.0, "smoothing": 0.0})
 
 
+def keeps_all_dropout(saved: Checkpoint) -> bool:
+    """Until format 3, frozen layers ran at every step, with their dropout."""
+    return saved.began_in_format < 3
+
+
 def schedule_as_begun(config: TrainingConfig, epoch: int, saved: Checkpoint) -> TrainingConfig:
     """Spell out the lengths of format 1. No signal overrules a setting."""
     if saved.began_in_format > 1:

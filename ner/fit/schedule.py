@@ -139,7 +139,7 @@ class Feed:
 
     def __init__(self, data: Dataset, config: TrainingConfig) -> None:
         distant, kept, held_out = (np.arange(part.start, part.stop) for part in data.parts)
-        size = data.windows_holding(config.sentences_a_step)
+        size = self.windows_a_step = data.windows_holding(config.sentences_a_step)
         few = math.ceil(size / 4)
 
         def over(windows: np.ndarray, size: int) -> Batches:

@@ -94,11 +94,18 @@ def new_model(config: TrainingConfig, tags: TagSet) -> Model:
         )
     if config.freeze_embeddings:
         getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
-    stacks = (part for part in model.base_model.modules() if isinstance(part, nn.ModuleList))
-    layers = next(stacks, nn.ModuleList())
-    for layer in layers[: int(config.frozen * len(layers))]:
-        layer.requires_grad_(False)
+    layers = _layers(model)
+    layers[: int(config.frozen * len(layers))].requires_grad_(False)
     return model
+
+
+def _layers(model: Model) -> nn.ModuleList:
+    stacks = (part for part in model.base_model.modules() if isinstance(part, nn.ModuleList))
+    return next(stacks, nn.ModuleList())
+
+
+def frozen_layers(model: Model) -> list[nn.Module]:
+    return [layer for layer in _layers(model) if not trainable(layer)]
 
 
 def _keep_lowest(architecture: Any, layers: int) -> None:
