@@ -106,10 +106,9 @@ class Smoother:
     @cached_property
     def _groups(self) -> dict[str, tuple[Ints, Ints]]:
         """For each way of being alike, number the groups, and the phrases within them."""
-        views = []
+        padded, views = [("", *parsed.sentence.tokens, "") for parsed in self._block.parsed], []
         for candidate in self._candidates:
-            tokens = ("", *self._block.parsed[candidate.place].sentence.tokens, "")
-            before, *words, after = tokens[candidate.start : candidate.end + 2]
+            before, *words, after = padded[candidate.place][candidate.start : candidate.end + 2]
             views.append(
                 {
                     "phrases after the same word": shape_of(before, keeps_letters=True),

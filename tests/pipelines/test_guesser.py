@@ -1,13 +1,19 @@
 """The guesser over local models."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import bondner
-from bondner import EntityType, GuesserOptions, LabelOptions, TypeSet
+from bondner import EntityType, GuesserOptions, LabelOptions, Sentence, TypeSet
+from gazetteers.store import AnswerCache
+from kbmatch.evidence import Evidence, Parsed, SourceContext
+from kbmatch.evidence.guesser.cues import type_cues
+from kbmatch.text.language import language_of
 from ner.pretrained import MaskedModel
+from pipelines.guessing.local import load_models
 from tests.support.oracles import CORPUS, FACTS
 
 KINDS = {kind: EntityType(f"A {kind}") for kind in ("band", "city")}
@@ -154,3 +160,19 @@ def test_run_swaps_in_names_that_the_corpus_lacks(bondner, oracles, encoder, wri
         "Cairo",
     }
     assert "| LOC | 23 |" in Path("out/model/README.md").read_text()
+
+
+@pytest.mark.parametrize(("found", "is_lower_case"), [(str.title, False), (str.lower, True)])
+def test_a_type_that_matches_anywhere_is_not_guessed_in_lower_case_if_it_is_of_names(
+    oracles, found, is_lower_case
+):
+    types = TypeSet({"band": EntityType("A band", subclass_of=("Q215380",), match="anywhere")})
+    member = Evidence(2, 3, "a gazetteer", {"band": 1})
+    sample = [
+        Parsed(Sentence.from_tokens(["We", "liked", found(f"zorbak{n}")]), None, [member])
+        for n in range(20)
+    ]
+    with closing(AnswerCache()) as answers:
+        models = load_models(*oracles, answers, "cpu", offline=True)
+        (cue,) = type_cues(SourceContext(types, frozenset(), language_of("en")), sample, models)
+    assert cue.is_lower_case == is_lower_case
