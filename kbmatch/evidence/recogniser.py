@@ -1,6 +1,6 @@
 """spaCy's own recogniser, for the types that hold people, places or organisations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from corpora.runtime import log
@@ -21,10 +21,7 @@ _LABELS = {
     "other": "MISC EVENT PRODUCT WORK_OF_ART LANGUAGE LAW EVN WRK OBJ EVT PROD MOVEMENT PET_NAME",
 }
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
-_NO_NAMES = (
-    "CARDINAL DATE MONEY ORDINAL PERCENT QUANTITY TIME date time MSR TME DRV DERIV_PER DATETIME "
-    "NUMERIC_VALUE PERIOD DT TI QT PHONE TITLE_AFFIX"
-)
+_AT_NO_EDGE = frozenset(("'s", "’s", "--", *"'’\"“”&,;:/-–—"))
 
 
 def kind_of_label(label: str) -> str | None:
@@ -47,8 +44,23 @@ class Recogniser(EvidenceSource):
         for start, end, kind in recognised(parsed, self._outside_names):
             types = self._types[kind]
             reason = f"spaCy finds a name of the kind {kind}" if types else "spaCy finds a name"
-            found.append(Evidence(start, end, RECOGNISER, shared_by(types), reason))
+            oddities = _oddities(parsed.sentence.tokens[start:end])
+            scores = shared_by(types)
+            found.append(Evidence(start, end, RECOGNISER, scores, reason, features=oddities))
         yield from with_heads_that_follow(parsed._replace(names=found), self._clues)
+
+
+def _oddities(tokens: Sequence[str]) -> dict[str, float]:
+    """In tables and headings, the recogniser runs on past a name's end."""
+    signs = {
+        "spaCy's name has a number or a mark": not all(map(_has_letter, tokens)),
+        "spaCy's name is several words in capitals": len(tokens) > 1 and "".join(tokens).isupper(),
+    }
+    return {sign: 1.0 for sign, holds in signs.items() if holds}
+
+
+def _has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 @cache
@@ -64,16 +76,19 @@ def recognised(parsed: Parsed, outside_names: frozenset[str]) -> Iterator[tuple[
     """The recogniser takes many a rare noun for a name, so the tagger must agree."""
     tokens, pos = parsed.sentence.tokens, parsed.analysis.pos
     for start, end, label in parsed.analysis.names:
-        while start < end - 1 and tokens[start].lower().removesuffix(".") in outside_names:
+        while start < end - 1 and (
+            tokens[start].lower().removesuffix(".") in outside_names or tokens[start] in _AT_NO_EDGE
+        ):
             start += 1
-        end -= end - start > 1 and tokens[end - 1] in ("'s", "’s")
+        while start < end - 1 and tokens[end - 1] in _AT_NO_EDGE:
+            end -= 1
         text = "".join(tokens[start:end])
         is_name = (
             PROPER in pos[start:end]
             or text.upper() == text.lower()
             or _KINDS.get(label) == "nationality"
         )
-        if label not in _KINDS and label not in _NO_NAMES.split():
+        if label not in _KINDS:
             _refuse(label)
-        if label in _KINDS and is_name and not text.islower():
+        elif is_name and _has_letter(text) and not text.islower():
             yield start, end, _KINDS[label]
