@@ -45,7 +45,8 @@ def card(name: str, data: Path) -> None:
 def distil(name: str, data: Path) -> None:
     task, run = TASKS[name], WORK / "runs" / name
     corpus = [*task.corpus(data), *(data / "raw").glob(f"{task.dataset}.txt")]
-    student = bondner.distil(run, corpus, run / "student", resume=True)
+    teacher = bondner.export_onnx(run, run / "int8", force=True)
+    student = bondner.distil(teacher, corpus, run / "student", resume=True)
     fast, test = bondner.export_onnx(student, run / "fast", force=True), task.file(data, "test")
     figures = {"teacher": results("end_to_end")[name]["tagger"]["f1"]}
     record("distilled", name, figures | {"student": task.score_model(fast, test)["f1"]})

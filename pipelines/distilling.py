@@ -1,9 +1,9 @@
 """A small, fast student of a trained tagger."""
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -22,10 +22,10 @@ from pipelines.prediction import predictions
 STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LAYERS = 4
 
-_WORDS_TO_LEARN_FROM, _MOST_PASSES = 1_000_000, 12
+_WORDS_TO_LEARN_FROM, _MOST_PASSES = 1_000_000, 15
 _NAMES_A_TYPE = 20_000
 _SWAPPED_SHARE, _SURE = 0.5, 0.7
-_MOST_INVENTED_WORDS, _MOST_INVENTED_PASSES, _NEW_WORD_SHARE = 150_000, 4, 0.3
+_MOST_INVENTED_WORDS, _MOST_INVENTED_COPIES, _NEW_WORD_SHARE = 150_000, 4, 0.3
 
 
 def distil(
@@ -77,7 +77,7 @@ def distil(
         found = predictions(teacher, passages, device, manifest.language)
         return (replace(sentence, language=manifest.language) for sentence in found)
 
-    lessons = _passes(passages_of(records), taught)
+    lessons = _lessons(passages_of(records), taught, manifest.language)
     with hub_offline(offline):
         from ner.pretrained import check_encoder
 
@@ -93,38 +93,53 @@ def distil(
         )
 
 
-def _passes(
-    passages: Iterable[Passage], taught: Callable[[Iterable[Passage]], Iterator[Sentence]]
+def _lessons(
+    passages: Iterable[Passage],
+    taught: Callable[[Iterable[Passage]], Iterator[Sentence]],
+    language: str,
 ) -> Iterator[Sentence]:
-    """Repeat a small corpus with its names swapped about, so that the student learns contexts."""
-    names = defaultdict[str, Reservoir[str]](lambda: Reservoir(_NAMES_A_TYPE))
-    words, chance = 0, random.Random(0)
-    with DiskQueue[Sentence]() as kept:
+    """Give a small corpus variety: invented sentences, and then all again with other names."""
+    chance = random.Random(0)
+    names, words = _Names(chance), 0
+    with DiskQueue[Sentence]() as real, DiskQueue[Sentence]() as invented:
         for sentence in taught(passages):
             words += len(sentence.tokens)
-            for span in (span for span in sentence.spans if (span.score or 0) >= _SURE):
-                names[span.label].offer(sentence.text_of(span))
-            kept.put(sentence)
+            names.add(sentence)
+            real.put(sentence)
             yield sentence
-        distinct = {label: sorted(set(sample.values)) for label, sample in names.items()}
+        copies = min(_MOST_INVENTED_COPIES, _MOST_INVENTED_WORDS // max(1, words))
+        originals = map(names.swapped_into, chain.from_iterable([real] * copies))
+        for sentence in taught(map(_Vocabulary(language, chance).varied, originals)):
+            invented.put(sentence)
+            yield sentence
+        passes = min(_MOST_PASSES, _WORDS_TO_LEARN_FROM / max(1, words)) / (1 + copies)
+        for _ in range(1, round(passes)):
+            yield from map(names.swapped_into, chain(real, invented))
 
-        def with_other_names(sentence: Sentence) -> Sentence:
-            others = [
-                chance.choice(distinct[span.label])
-                if span.label in distinct and chance.random() < _SWAPPED_SHARE
-                else None
-                for span in sentence.spans
-            ]
-            return swapped(sentence, others)
 
-        passes = min(_MOST_PASSES, math.ceil(_WORDS_TO_LEARN_FROM / max(1, words)))
-        for _ in range(1, passes):
-            yield from map(with_other_names, kept)
-        language = next((sentence.language for sentence in kept), None)
-        vocabulary = _Vocabulary(language or "en", chance)
-        passes = min(_MOST_INVENTED_PASSES, _MOST_INVENTED_WORDS // max(1, words))
-        copies = map(with_other_names, chain.from_iterable([kept] * passes))
-        yield from taught(map(vocabulary.varied, copies))
+class _Names:
+    """The names of each type that the teacher is sure of. Add them all before swapping any."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self._chance = chance
+        self._seen = defaultdict[str, Reservoir[str]](lambda: Reservoir(_NAMES_A_TYPE))
+
+    def add(self, sentence: Sentence) -> None:
+        for span in (span for span in sentence.spans if (span.score or 0) >= _SURE):
+            self._seen[span.label].offer(sentence.text_of(span))
+
+    def swapped_into(self, sentence: Sentence) -> Sentence:
+        others = [
+            self._chance.choice(self._distinct[span.label])
+            if span.label in self._distinct and self._chance.random() < _SWAPPED_SHARE
+            else None
+            for span in sentence.spans
+        ]
+        return swapped(sentence, others)
+
+    @cached_property
+    def _distinct(self) -> dict[str, list[str]]:
+        return {label: sorted(set(sample.values)) for label, sample in self._seen.items()}
 
 
 class _Vocabulary:
