@@ -1,7 +1,10 @@
 """A network as a plain function, whatever runs it."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +23,7 @@ class Batcher:
     """Batches rows of like length, so that they need next to no padding."""
 
     subwords: int = 1024
+    most_padding: float = math.inf
 
     def map(
         self, run: Callable[[list[int]], Iterable[Floats]], lengths: Sequence[int]
@@ -28,7 +32,10 @@ class Batcher:
         order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
         results: dict[int, Floats] = {}
         while (done := len(results)) < len(order):
-            batch = order[done : done + max(1, self.subwords // lengths[order[done]])]
+            width = lengths[order[done]]
+            batch = order[done : done + max(1, self.subwords // width)]
+            paddings = accumulate(width - lengths[index] for index in batch)
+            batch = batch[: bisect_right(list(paddings), self.most_padding)]
             try:
                 results.update(zip(batch, run(batch), strict=True))
             except MemoryError:

@@ -5,9 +5,11 @@ from pathlib import Path
 from corpora import BondnerError
 from ner.data.windows import Padded
 from ner.model.folder import ONNX_FILE
-from ner.model.network import Floats, Network
+from ner.model.network import Batcher, Floats, Network
 
 MISSING_EXTRA = "ONNX models need an extra: pip install 'bondner[onnx]'"
+# A few rows of unlike lengths, as a server gets, are quicker in several small batches.
+_MOST_PADDING = 8
 
 
 def onnx_network(path: Path, device: str, threads: int | None) -> Network:
@@ -28,4 +30,4 @@ def onnx_network(path: Path, device: str, threads: int | None) -> Network:
         logits: Floats = runtime.run(None, inputs)[0]
         return logits.reshape(-1, logits.shape[-1])[batch.heads]
 
-    return Network(network)
+    return Network(network, Batcher(most_padding=_MOST_PADDING))

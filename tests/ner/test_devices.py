@@ -14,7 +14,7 @@ from bondner import BondnerError, Tagger, TrainingConfig, write_labels
 from ner.data.windows import Window
 from ner.fit.scale import Scale
 from ner.model import devices
-from ner.model.network import Network, log_probabilities
+from ner.model.network import Batcher, Network, log_probabilities
 from tests.support.toy import toy_sentences
 
 
@@ -60,6 +60,13 @@ bondner.train("labels.jsonl", "model", config, device="cpu")
     ]
     subprocess.run(command, check=True, timeout=200)
     assert [e.label for e in Tagger.load("model").entities("it rains in Lima .")] == ["LOC"]
+
+
+def test_a_batch_ends_where_it_would_need_too_much_padding():
+    lengths, batches = [5, 20, 19, 18, 10, 20], []
+    results = Batcher(most_padding=2).map(lambda rows: batches.append(rows) or rows, lengths)
+    assert [[lengths[row] for row in rows] for rows in batches] == [[20, 20, 19], [18], [10], [5]]
+    assert results == [0, 1, 2, 3, 4, 5]
 
 
 def test_the_batch_is_halved_until_it_fits():

@@ -163,4 +163,7 @@ def test_predict_takes_a_text_instead_of_files(bondner, model):
     found = [[e["text"] for e in json.loads(line)["entities"]] for line in done.out.splitlines()]
     assert found == [["Cy Wren", "Perth"], []]
     assert "either files" in bondner("predict", model).err
-    assert Tagger.load(model).entities(TEXT, min_score=1) == []
+    tagger = Tagger.load(model)
+    best = max(entity.score for entity in tagger.entities(TEXT))
+    assert tagger.entities(TEXT, min_score=best)
+    assert tagger.entities(TEXT, min_score=best + 1e-6) == []
