@@ -34,9 +34,9 @@ class WindowCutter:
     With `passage_words` of 0, each sentence stands alone, as in the papers.
     """
 
-    def __init__(self, tokenizer_json: str, max_length: int, passage_words: int) -> None:
+    def __init__(self, tokenizer_json: bytes, max_length: int, passage_words: int) -> None:
         self._passage_words = passage_words
-        self._tokenizer = Tokenizer.from_str(tokenizer_json)
+        self._tokenizer = Tokenizer.from_buffer(tokenizer_json)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         # A literal "</s>" in the text is text.

@@ -57,7 +57,7 @@ class Vocabulary:
         return int(self.tokenizer.pad_token_id)
 
     def cutter(self) -> WindowCutter:
-        tokenizer_json = self.tokenizer.backend_tokenizer.to_str()
+        tokenizer_json = self.tokenizer.backend_tokenizer.to_str().encode()
         return WindowCutter(tokenizer_json, self.max_length, self.passage_words)
 
 

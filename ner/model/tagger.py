@@ -76,7 +76,7 @@ class Tagger:
         path = folder.find_model(model)
         manifest = folder.read_manifest(path)
         with folder.opening(path):
-            tokenizer = (path / "tokenizer.json").read_text(encoding="utf-8")
+            tokenizer = (path / "tokenizer.json").read_bytes()
             cutter = WindowCutter(tokenizer, manifest.max_length, manifest.passage_words)
             network = _load_network(path, device, threads)
         tags = TagSet(manifest.types, manifest.joins_touching)
