@@ -34,10 +34,29 @@ _TAGS = {
 _LETTERS = {tag: letter for letter, tags in _TAGS.items() for tag in tags.split()}
 _UNUSED = ("parser", "senter")
 # What the recognisers find besides names. A gazetteer may have a band called "Thursday".
-_NO_NAMES = (
-    "CARDINAL DATE MONEY ORDINAL PERCENT QUANTITY TIME date time MSR TME DRV DERIV_PER DATETIME "
-    "NUMERIC_VALUE PERIOD DT TI QT PHONE TITLE_AFFIX"
-)
+_NO_NAMES = [
+    "CARDINAL",
+    "DATE",
+    "MONEY",
+    "ORDINAL",
+    "PERCENT",
+    "QUANTITY",
+    "TIME",
+    "date",
+    "time",
+    "MSR",
+    "TME",
+    "DRV",
+    "DERIV_PER",
+    "DATETIME",
+    "NUMERIC_VALUE",
+    "PERIOD",
+    "DT",
+    "TI",
+    "QT",
+    "PHONE",
+    "TITLE_AFFIX",
+]
 
 
 class Analysis(Struct, frozen=True, gc=False):
@@ -74,7 +93,7 @@ class PosTagger:
 
     def _analysis(self, tokens: Sequence[str], doc: Any) -> Analysis:
         pos = "".join(self._letter(*tags) for tags in doc.to_array(["POS", "TAG"]).tolist())
-        named = (found for found in doc.ents if found.label_ not in _NO_NAMES.split())
+        named = (found for found in doc.ents if found.label_ not in _NO_NAMES)
         names = tuple((*_extent(tokens, doc, name), name.label_) for name in named)
         if self._nlp.lang == "en":
             return Analysis(pos, (), names)

@@ -21,7 +21,7 @@ _ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")
 
 
 def is_worth_storing(job: Job, model: encoder.Model) -> bool:
-    """A GPU computes the frozen layers about as fast as it could fetch their output."""
+    """Only one process on a CPU is known to gain, and only if the output serves again."""
     visits = sum(len(phase.steps) for phase in job.phases) * job.feed.windows_a_step
     return (
         job.accelerator.device.type == "cpu"
