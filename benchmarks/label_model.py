@@ -26,10 +26,11 @@ from pipelines.guessing import open_labeller
 GUESSED = [
     *("music", "ai", "politics", "wikigold", "mit-restaurant", "ncbi-disease"),
     *("personal", "threats", "recipes", "jobs"),
+    *("bc5cdr-wikidata", "conll02-es", "germeval14", "uner-zh"),
 ]
 LOOKED_UP = ["music", "politics", "wikigold", "ncbi-disease", "personal", "conll03", "bc5cdr"]
-LOOKED_UP += ["conll02-es", "germeval14"]
-SCORED, SCORED_ON_DEV = [*GUESSED, "conll02-es"], ["ncbi-disease"]
+LOOKED_UP += ["conll02-es", "germeval14", "uner-zh"]
+SCORED_ON_DEV = ["ncbi-disease", "bc5cdr-wikidata", "uner-zh"]
 DEV_SENTENCES = 1_500
 ENTITIES_A_SET = 1_000
 COST_OF_A_MISS = 1.5
@@ -65,9 +66,9 @@ class Part:
 
 
 def parts_of(name: str, data: Path, guesser: str, is_whole: bool = False) -> list[Part]:
-    """The corpus is the task's own, or where that is large or no guesser reads it, the dev set."""
+    """The corpus is the task's own if a guesser reads it all and it holds dev; else the dev set."""
     task, dev = TASKS[name], list(read_labels(TASKS[name].file(data, "dev")))
-    is_whole |= guesser == "auto" and task.parts != DEV_FIRST
+    is_whole |= guesser == "auto" and task.parts != DEV_FIRST and "dev" in task.parts
     gold = task.sentences(data) if is_whole else dev[:DEV_SENTENCES]
     kept = WORK / "evidence" / f"{name}-{guesser}{'' if is_whole else '-dev'}.pickle"
     if not kept.exists():
@@ -170,16 +171,17 @@ def main(data: Path, left_out: list[str]) -> None:
     sets |= {(name, "off"): parts_of(name, data, "off") for name in LOOKED_UP}
     if not left_out:
         save(fit([part for parts in sets.values() for part in parts]), SHIPPED)
-    for name in left_out or dict.fromkeys([*GUESSED, *LOOKED_UP]):
-        model = fit([part for (other, _), parts in sets.items() if other != name for part in parts])
-        save(model, LEFT_OUT / f"{name}.json")
-        if name in SCORED:
+    for dataset in left_out or dict.fromkeys(TASKS[name].dataset for name, _ in sets):
+        others = (parts for (name, _), parts in sets.items() if TASKS[name].dataset != dataset)
+        model = fit([part for parts in others for part in parts])
+        save(model, LEFT_OUT / f"{dataset}.json")
+        for name in (name for name in GUESSED if TASKS[name].dataset == dataset):
             parts = parts_of(name, data, "auto", is_whole=name not in SCORED_ON_DEV)
             row = [name, *scored(name, parts, model)]
             print(*row, flush=True)
             record("label_model", name, {"row": row})
     header = ["Domain", "F1", "Precision", "Recall", f"Right, from a score of {SURE}"]
-    rows = [result["row"] for name in SCORED if (result := results("label_model").get(name))]
+    rows = [result["row"] for name in GUESSED if (result := results("label_model").get(name))]
     publish("quality.md", "label model", header, rows)
 
 

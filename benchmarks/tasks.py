@@ -114,6 +114,9 @@ TASKS = {
     "bc5cdr": ListsTask(
         "bc5cdr", "", ["bc5cdr-typed.tsv", "bc5cdr-untyped.txt"], parts=["train.gold"]
     ),
+    "bc5cdr-wikidata": Task(
+        "bc5cdr", "biomedical", ["slice", "biomedical", "builtin"], parts=DEV_FIRST
+    ),
     "wikigold": Task("wikigold", "conll", parts=DEV_FIRST),
     "conll03": Task("conll03", "conll"),
     "conll03-teams": Task("conll03", str(CONLL_WITH_TEAMS)),

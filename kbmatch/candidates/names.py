@@ -8,7 +8,7 @@ from itertools import compress, count
 from corpora import Sentence
 from corpora.text import closed_up, is_unspaced
 from gazetteers.store import tidy
-from kbmatch.text.frequency import zipf
+from kbmatch.text.frequency import is_frequent, zipf
 from kbmatch.text.language import PARTICLES, Language
 from kbmatch.text.tagging import NOUN, PROPER, UNTAGGED, Analysis
 from kbmatch.text.usage import Usage, opens
@@ -202,6 +202,7 @@ class Finder:
         lower, capital = self._usage.counts(word)
         if lower > capital:
             return Look.NAME if before_name else Look.PART
-        if capital or pos in (PROPER, UNTAGGED):
+        is_acronym = tokens[index].isupper() and not is_frequent(word, self.language.code)
+        if capital or is_acronym or pos in (PROPER, UNTAGGED):
             return Look.NAME
         return Look.POSSIBLE

@@ -45,9 +45,12 @@ def word_runs(tokens: Sequence[str], pos: str, language: Language) -> Iterator[E
 
 def abbreviation_after(tokens: Sequence[str], start: int, end: int) -> str | None:
     """The letters of an abbreviation come in order in the name, the first at its start."""
-    if end + 2 >= len(tokens) or tokens[end] != "(" or tokens[end + 2] not in (")", ";", ","):
+    if end + 2 >= len(tokens) or tokens[end] != "(":
         return None
-    short, full = tokens[end + 1], " ".join(tokens[start:end]).lower()
+    stop = end + (4 if tokens[end + 2] == "-" else 2)
+    if stop >= len(tokens) or tokens[stop] not in (")", ";", ","):
+        return None
+    short, full = " ".join(tokens[end + 1 : stop]), " ".join(tokens[start:end]).lower()
     letters, remaining = [letter for letter in short.lower() if letter.isalpha()], iter(full)
     is_short_form = 1 < len(letters) <= 10 and not short.islower() and full[:1] == letters[0]
     return short if is_short_form and all(letter in remaining for letter in letters) else None

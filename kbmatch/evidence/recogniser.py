@@ -1,6 +1,6 @@
 """spaCy's own recogniser, for the types that hold people, places or organisations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from corpora.runtime import log
@@ -44,17 +44,21 @@ class Recogniser(EvidenceSource):
         for start, end, kind in recognised(parsed, self._outside_names):
             types = self._types[kind]
             reason = f"spaCy finds a name of the kind {kind}" if types else "spaCy finds a name"
-            oddities = _oddities(parsed.sentence.tokens[start:end])
+            oddities = _oddities(parsed, start, end, kind)
             scores = shared_by(types)
             found.append(Evidence(start, end, RECOGNISER, scores, reason, features=oddities))
         yield from with_heads_that_follow(parsed._replace(names=found), self._clues)
 
 
-def _oddities(tokens: Sequence[str]) -> dict[str, float]:
-    """In tables and headings, the recogniser runs on past a name's end."""
+def _oddities(parsed: Parsed, start: int, end: int, kind: str) -> dict[str, float]:
+    """The recogniser takes many a rare noun for a name, and in tables runs on past a name's end."""
+    tokens, pos = parsed.sentence.tokens[start:end], parsed.analysis.pos[start:end]
+    text = "".join(tokens)
+    should_be_proper = kind != "nationality" and text.upper() != text.lower()
     signs = {
+        "spaCy's name has no proper noun": should_be_proper and PROPER not in pos,
         "spaCy's name has a number or a mark": not all(map(_has_letter, tokens)),
-        "spaCy's name is several words in capitals": len(tokens) > 1 and "".join(tokens).isupper(),
+        "spaCy's name is several words in capitals": len(tokens) > 1 and text.isupper(),
     }
     return {sign: 1.0 for sign, holds in signs.items() if holds}
 
@@ -73,8 +77,8 @@ def _refuse(label: str) -> None:
 
 
 def recognised(parsed: Parsed, outside_names: frozenset[str]) -> Iterator[tuple[int, int, str]]:
-    """The recogniser takes many a rare noun for a name, so the tagger must agree."""
-    tokens, pos = parsed.sentence.tokens, parsed.analysis.pos
+    """Give the recogniser's names with their kinds, less the titles and marks at their edges."""
+    tokens = parsed.sentence.tokens
     for start, end, label in parsed.analysis.names:
         while start < end - 1 and (
             tokens[start].lower().removesuffix(".") in outside_names or tokens[start] in _AT_NO_EDGE
@@ -83,12 +87,7 @@ def recognised(parsed: Parsed, outside_names: frozenset[str]) -> Iterator[tuple[
         while start < end - 1 and tokens[end - 1] in _AT_NO_EDGE:
             end -= 1
         text = "".join(tokens[start:end])
-        is_name = (
-            PROPER in pos[start:end]
-            or text.upper() == text.lower()
-            or _KINDS.get(label) == "nationality"
-        )
         if label not in _KINDS:
             _refuse(label)
-        elif is_name and _has_letter(text) and not text.islower():
+        elif _has_letter(text) and not text.islower():
             yield start, end, _KINDS[label]

@@ -10,22 +10,20 @@ from kbmatch.maths import Floats, Ints, LeaveOneOut, sums_by_group
 from kbmatch.model.block import NOT_KNOWN, Block
 from kbmatch.model.document import DocumentFeatures
 from kbmatch.model.features import CORPUS, Feature, Features
+from kbmatch.model.neighbours import Neighbours
 from values import shape_of
 
-OVERLAP = "overlaps"
 _PROPOSED = 0.25
 _RARE = 0.02
 
 
 class Smoother:
     def __init__(self, block: Block) -> None:
-        self._block, self._document = block, DocumentFeatures(block)
+        self._block = block
+        self._document, self._neighbours = DocumentFeatures(block), Neighbours(block)
         self._rows = np.flatnonzero(np.isin(block.forms, GUESSED_FORMS))
         self._candidates = [block.candidates[row] for row in self._rows]
         self._phrases = _numbered((c.form, c.key) for c in self._candidates)
-        offsets = np.cumsum([0, *(len(parsed.sentence.tokens) for parsed in block.parsed)])
-        spans = np.array([(c.place, c.start, c.end) for c in block.candidates], int).reshape(-1, 3)
-        self._starts, self._ends = (offsets[spans[:, 0]] + spans[:, at] for at in (1, 2))
         self._by_user = [
             bool(c.binding and c.binding.trust is Trust.USER) for c in block.candidates
         ]
@@ -39,34 +37,12 @@ class Smoother:
         proposed = np.zeros_like(features.proposed)
         for feature in (feature for feature in nearby if feature.values.ndim == 2):
             proposed[feature.rows] |= feature.values > _PROPOSED
-        more = [*nearby, *self._overlaps(guessed)]
+        more = [*nearby, *self._neighbours.given(guessed)]
         if self._candidates:
             is_trusted = block.trusted_labels != NOT_KNOWN
             known = np.where(is_trusted[:, None], certain[block.trusted_labels], guessed)
             more += self._alike(known[self._rows, :-1])
         return features.plus(more, proposed)
-
-    def _overlaps(self, distributions: Floats) -> Iterator[Feature]:
-        """Candidates are in order of their starts, so those that overlap one follow it."""
-        starts, ends, rows = self._starts, self._ends, np.arange(len(self._starts))
-        counts = np.searchsorted(starts, ends) - rows - 1
-        left = np.repeat(rows, counts)
-        right = left + 1 + np.arange(len(left)) - np.repeat(np.cumsum(counts) - counts, counts)
-        one, other = np.concatenate([left, right]), np.concatenate([right, left])
-        is_longer = (starts[other] <= starts[one]) & (ends[one] <= ends[other])
-        is_shorter = (starts[one] <= starts[other]) & (ends[other] <= ends[one])
-        same = distributions[other, distributions[:, :-1].argmax(axis=1)[one]]
-        chance = 1 - distributions[other, -1]
-        for name, chosen, values in (
-            ("a longer span of its type", is_longer, same),
-            ("a longer span of another type", is_longer, chance - same),
-            ("a shorter span of its type", is_shorter, same),
-            ("a shorter span of another type", is_shorter, chance - same),
-            ("a crossing span", ~is_longer & ~is_shorter, chance),
-        ):
-            best = np.zeros(len(rows), np.float32)
-            np.maximum.at(best, one[chosen], values[chosen].astype(np.float32))
-            yield Feature(name, OVERLAP, np.flatnonzero(best), best[best > 0])
 
     def _alike(self, chances: Floats) -> Iterator[Feature]:
         """Each phrase is judged by the others alone, and each of those counts once."""

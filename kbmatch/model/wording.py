@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from corpora import Sentence
 from kbmatch.candidates.phrases import abbreviation_after
-from kbmatch.evidence.source import Form
+from kbmatch.evidence.source import Evidence, Form, Parsed
 from kbmatch.model.block import Block, Candidate
 from kbmatch.text.frequency import zipf
+from kbmatch.text.tagging import ADJECTIVE, NOUN, PROPER, UNTAGGED
 from kbmatch.text.usage import opens
 
 _RAREST_ZIPF, _USUAL_ZIPF = 2.5, 4.0
@@ -27,14 +29,14 @@ class Wording:
         before, after = (
             tokens[at].lower() if 0 <= at < len(tokens) else "" for at in (start - 1, end)
         )
-        text, code = "".join(tokens[start:end]), self._language.code
+        text = "".join(tokens[start:end])
         measured = {
             "is a noun phrase": candidate.form is Form.TERM,
             "is any few words": candidate.form is Form.PHRASE,
             "is one word": len(words) == 1,
             "log of its length": math.log(len(words)),
-            "frequency of the first word": max(zipf(words[0], code), _RAREST_ZIPF) - _USUAL_ZIPF,
-            "frequency of the last word": max(zipf(words[-1], code), _RAREST_ZIPF) - _USUAL_ZIPF,
+            "frequency of the first word": self._frequency(sentence, start),
+            "frequency of the last word": self._frequency(sentence, end - 1),
             "ends in s": words[-1].endswith("s"),
             "has a digit": any(map(str.isdigit, text)),
             "is in capitals": text.isupper(),
@@ -48,6 +50,8 @@ class Wording:
             "is followed by a joining word": after in self._language.joiners,
             "is followed by its abbreviation": bool(abbreviation_after(tokens, start, end)),
         }
+        if candidate.form is not Form.NAME and any(map(_is_known, candidate.evidence)):
+            measured |= _grammar(self._block.parsed[candidate.place], start, end)
         yield from ((name, value) for name, value in measured.items() if value)
         near = {
             "inside": words,
@@ -58,3 +62,27 @@ class Wording:
             stems = {word.removesuffix("s") for word in some}
             if any(named := [not nouns.isdisjoint(stems) for nouns in self._nouns]):
                 yield f"the type is named {place}", named
+
+    def _frequency(self, sentence: Sentence, index: int) -> float:
+        token = sentence.tokens[index]
+        if len(token) > 1 and token.isupper() and not sentence.text.isupper():
+            return _RAREST_ZIPF - _USUAL_ZIPF  # "WHO" is not as common as "who".
+        return max(zipf(token.lower(), self._language.code), _RAREST_ZIPF) - _USUAL_ZIPF
+
+
+def _is_known(evidence: Evidence) -> bool:
+    return evidence.form is Form.LOOKED_UP and evidence.label is not None
+
+
+def _grammar(parsed: Parsed, start: int, end: int) -> dict[str, bool]:
+    """A gazetteer matches a term wherever it stands, even as a small part of a noun phrase."""
+    tokens, pos = parsed.sentence.tokens, parsed.analysis.pos
+
+    def is_tagged(index: int, tags: str) -> bool:
+        return 0 <= index < len(tokens) and pos[index] in tags and tokens[index][:1].isalpha()
+
+    return {
+        "a known term ends in no noun": pos[end - 1] not in NOUN + PROPER + UNTAGGED,
+        "a known term is before a noun": is_tagged(end, NOUN),
+        "a known term follows a modifier": is_tagged(start - 1, NOUN + ADJECTIVE),
+    }

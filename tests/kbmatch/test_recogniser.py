@@ -3,9 +3,12 @@
 import pytest
 
 from bondner import EntityType, Sentence, TypeSet
+from kbmatch.candidates.names import Finder, Look
 from kbmatch.evidence import Parsed
-from kbmatch.evidence.recogniser import recognised
+from kbmatch.evidence.recogniser import Recogniser, recognised
+from kbmatch.text.language import language_of
 from kbmatch.text.tagging import Analysis
+from kbmatch.text.usage import Usage
 from tests.support import facts
 
 
@@ -30,3 +33,18 @@ def test_a_name_has_letters_and_no_stray_mark_at_its_edge(text, names):
     size = len(sentence.tokens)
     parsed = Parsed(sentence, Analysis("N" * size, (), ((0, size, "PERSON"),)), [])
     assert [sentence.words(*at) for *at, _ in recognised(parsed, frozenset(["mr"]))] == names
+
+
+@pytest.mark.parametrize(("pos", "is_odd"), [("JN", False), ("Jn", True)])
+def test_a_name_with_no_proper_noun_is_weighed_as_such(pos, is_odd):
+    sentence = Sentence.from_tokens(["Vereinigte", "Staaten"])
+    parsed = Parsed(sentence, Analysis(pos, (), ((0, 2, "LOC"),)), [])
+    (found,) = Recogniser(TypeSet.load("conll"), language_of("de")).find_in(parsed)
+    assert found.types == ("LOC",)
+    assert ("spaCy's name has no proper noun" in found.features) is is_odd
+
+
+@pytest.mark.parametrize(("word", "look"), [("ZORBQ", Look.NAME), ("URGENT", Look.POSSIBLE)])
+def test_a_rare_word_in_capitals_is_a_name_whatever_its_tag(word, look):
+    sentence = Sentence.from_tokens(["We", "heard", word])
+    assert Finder(language_of("en"), Usage()).read(sentence, Analysis("-vn")).looks[2] is look
