@@ -108,10 +108,11 @@ def _lessons(
             real.put(sentence)
             yield sentence
         copies = min(_MOST_INVENTED_COPIES, _MOST_INVENTED_WORDS // max(1, words))
-        originals = map(names.swapped_into, chain.from_iterable([real] * copies))
-        for sentence in taught(map(_Vocabulary(language, chance).varied, originals)):
-            invented.put(sentence)
-            yield sentence
+        if copies:
+            originals = map(names.swapped_into, chain.from_iterable([real] * copies))
+            for sentence in taught(map(_Vocabulary(language, chance).varied, originals)):
+                invented.put(sentence)
+                yield sentence
         passes = min(_MOST_PASSES, _WORDS_TO_LEARN_FROM / max(1, words)) / (1 + copies)
         for _ in range(1, round(passes)):
             yield from map(names.swapped_into, chain(real, invented))
