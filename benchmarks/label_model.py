@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.common import WORK, percentages, publish, record, results
-from benchmarks.tasks import DEV_FIRST, LEFT_OUT, TASKS
+from benchmarks.tasks import DEV_FIRST, FEW_TYPES, LEFT_OUT, TASKS
 from bondner import GuesserOptions, Sentence, read_labels
 from kbmatch.evidence.source import GUESSED_FORMS, LOWER_CASE_FORMS, Form
 from kbmatch.model import Block, LabelModel, Sample, Weights, fitted
@@ -27,12 +27,15 @@ GUESSED = [
     *("music", "ai", "politics", "wikigold", "mit-restaurant", "ncbi-disease"),
     *("personal", "threats", "recipes", "jobs"),
     *("bc5cdr-wikidata", "conll02-es", "germeval14", "uner-zh"),
+    *FEW_TYPES,
 ]
 LOOKED_UP = ["music", "politics", "wikigold", "ncbi-disease", "personal", "conll03", "bc5cdr"]
 LOOKED_UP += ["conll02-es", "germeval14", "uner-zh"]
-SCORED_ON_DEV = ["ncbi-disease", "bc5cdr-wikidata", "uner-zh"]
+SCORED_ON_DEV = ["ncbi-disease", "bc5cdr-wikidata", "uner-zh", *FEW_TYPES]
 DEV_SENTENCES = 1_500
 ENTITIES_A_SET = 1_000
+WEIGHT_OF_FEW_TYPES = 0.03
+"""In these tasks most names are unwanted. With more weight, texts where most are wanted lose."""
 COST_OF_A_MISS = 1.5
 """For a phrase in lower case. At even costs, most new domains get too few labels."""
 PENALTY = 2.0
@@ -53,6 +56,7 @@ class Part:
     is_labelled: np.ndarray
     features: Features
     smoother: Smoother
+    weight: float
 
     def samples(self, features: Features) -> Iterator[Sample]:
         """Give the phrases in lower case, and the rest. In each, every domain counts alike."""
@@ -60,7 +64,8 @@ class Part:
         in_lower_case = np.isin(features.forms, LOWER_CASE_FORMS)
         is_entity = np.isin(self.labels, range(len(self.is_labelled)))
         for rows, cost in ((in_lower_case, COST_OF_A_MISS), (~in_lower_case, 1)):
-            weight = ENTITIES_A_SET / max((rows & is_entity).sum(), ENTITIES_A_SET / 2)
+            entities = max((rows & is_entity).sum(), ENTITIES_A_SET / 2)
+            weight = self.weight * ENTITIES_A_SET / entities
             for some, gain in ((rows & is_entity, cost), (rows & ~is_entity, 1)):
                 yield Sample.of(features, np.where(some, self.labels, NOT_KNOWN), weight * gain)
 
@@ -79,13 +84,14 @@ def parts_of(name: str, data: Path, guesser: str, is_whole: bool = False) -> lis
         kept.write_bytes(pickle.dumps(blocks))
     parts, rest, in_dev = [], iter(gold), {sentence.tokens for sentence in dev}
     unlabelled = set(task.unscored) - {span.label for sentence in dev for span in sentence.spans}
+    weight = WEIGHT_OF_FEW_TYPES if name in FEW_TYPES else 1
     for block in pickle.loads(kept.read_bytes()):
         truth = [next(rest) for _ in block.parsed]
         labels = np.array(list(_labels(block, truth, in_dev)), int)
         features, is_labelled = features_of(block), ~np.isin(block.labels[:-1], [*unlabelled])
         # A span that looks like a type which nobody labelled says nothing about O.
         labels[~is_labelled[_looks(features)] & (labels == block.columns["O"])] = NOT_KNOWN
-        parts.append(Part(block, truth, labels, is_labelled, features, Smoother(block)))
+        parts.append(Part(block, truth, labels, is_labelled, features, Smoother(block), weight))
     return parts
 
 
@@ -182,7 +188,8 @@ def main(data: Path, left_out: list[str]) -> None:
             record("label_model", name, {"row": row})
     header = ["Domain", "F1", "Precision", "Recall", f"Right, from a score of {SURE}"]
     rows = [result["row"] for name in GUESSED if (result := results("label_model").get(name))]
-    publish("quality.md", "label model", header, rows)
+    publish("quality.md", "label model", header, (r for r in rows if r[0] not in FEW_TYPES))
+    publish("quality.md", "few types", header, (r for r in rows if r[0] in FEW_TYPES))
 
 
 if __name__ == "__main__":

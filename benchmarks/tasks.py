@@ -1,5 +1,6 @@
 """The labelling tasks: each one's corpus, types and sources."""
 
+import dataclasses
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,10 @@ LEFT_OUT = Path(__file__).parent / "results" / "left_out"
 
 @dataclass(frozen=True)
 class Task:
-    """`types` is a preset, or a file of the data's. `unscored` types are left out of the scores."""
+    """`types` is a preset, or a file of the data's, of which `only` may choose some.
+
+    `unscored` types are left out of the scores.
+    """
 
     dataset: str
     types: str
@@ -26,6 +30,7 @@ class Task:
     descriptions_alone: bool = False
     language: str = "en"
     parts: Sequence[str] = ("train.gold", "dev")
+    only: Sequence[str] = ()
 
     def file(self, data: Path, part: str) -> Path:
         return data / "benchmarks" / self.dataset / f"{part}.conll"
@@ -46,6 +51,8 @@ class Task:
     def options(self, data: Path) -> LabelOptions:
         own = data / "types" / f"{self.types}.toml"
         types = TypeSet.load(own if own.exists() else self.types)
+        if self.only:
+            types = TypeSet({name: types.types[name] for name in self.only})
         if self.descriptions_alone:
             types = TypeSet({n: EntityType(kind.description) for n, kind in types.types.items()})
         dumps = (data / "wikidata" / f"{name}.nt.gz" for name in self.sources if name != "builtin")
@@ -58,8 +65,8 @@ class Task:
 
     def score(self, gold: Iterable[Sentence], found: Iterable[Sentence]) -> Scores:
         def scored(sentence: Sentence) -> Sentence:
-            spans = tuple(span for span in sentence.spans if span.label not in self.unscored)
-            return replace(sentence, spans=spans)
+            spans = (span for span in sentence.spans if not self.only or span.label in self.only)
+            return replace(sentence, spans=tuple(s for s in spans if s.label not in self.unscored))
 
         return bondner.score(zip(map(scored, gold), map(scored, found), strict=True))
 
@@ -126,6 +133,32 @@ TASKS = {
     "germeval14": Task("germeval14", "conll", ["builtin"], OTHERS, language="de", parts=["dev"]),
     "uner-zh": Task("uner-zh", "conll", MULTILINGUAL, OTHERS, language="zh", parts=["train.gold"]),
 }
+
+
+def _with_few_types(name: str, *types: str) -> Task:
+    """Most users want a few types, and have only described them."""
+    task = TASKS[name]
+    has_classes = "slice" in task.sources
+    return dataclasses.replace(
+        task, only=types, sources=["builtin"], descriptions_alone=has_classes
+    )
+
+
+FEW_TYPES = {
+    f"{name}: {', '.join(types)}": _with_few_types(name, *types)
+    for name, *types in (
+        ("music", "band"),
+        ("music", "song", "album", "musicgenre"),
+        ("ai", "algorithm"),
+        ("ai", "programlang", "conference", "task"),
+        ("politics", "politicalparty"),
+        ("politics", "politician", "election"),
+        ("threats", "Malware"),
+        ("recipes", "food"),
+        ("mit-restaurant", "Dish", "Location"),
+    )
+}
+TASKS |= FEW_TYPES
 
 
 def _gazetteer(dumps: list[Path], language: str) -> Path:

@@ -28,6 +28,12 @@ def kind_of_label(label: str) -> str | None:
     return _KINDS.get(label)
 
 
+def kind_at(parsed: Parsed, start: int, end: int) -> str | None:
+    """Give the kind of the recogniser's first name that overlaps the tokens."""
+    labels = (label for first, stop, label in parsed.analysis.names if first < end and start < stop)
+    return kind_of_label(next(labels, ""))
+
+
 class Recogniser(EvidenceSource):
     def __init__(self, types: TypeSet, language: Language) -> None:
         self._outside_names = language.articles | language.titles | language.salutations

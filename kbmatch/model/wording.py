@@ -6,6 +6,7 @@ from typing import Any
 
 from corpora import Sentence
 from kbmatch.candidates.phrases import abbreviation_after
+from kbmatch.evidence.recogniser import kind_at
 from kbmatch.evidence.source import Evidence, Form, Parsed
 from kbmatch.model.block import Block, Candidate
 from kbmatch.text.frequency import zipf
@@ -20,6 +21,7 @@ class Wording:
     def __init__(self, block: Block) -> None:
         self._block, self._language = block, block.context.language
         self._nouns = list(map(block.context.types.words_of, block.labels[:-1]))
+        self._is_recognised = any(parsed.analysis.names for parsed in block.parsed)
 
     def of(self, candidate: Candidate) -> Iterator[tuple[str, Any]]:
         """Give the features that are not 0."""
@@ -50,7 +52,9 @@ class Wording:
             "is followed by a joining word": after in self._language.joiners,
             "is followed by its abbreviation": bool(abbreviation_after(tokens, start, end)),
         }
-        if candidate.form is not Form.NAME and any(map(_is_known, candidate.evidence)):
+        if candidate.form is Form.NAME:
+            measured |= self._of_name(self._block.parsed[candidate.place], start, end)
+        elif any(map(_is_known, candidate.evidence)):
             measured |= _grammar(self._block.parsed[candidate.place], start, end)
         yield from ((name, value) for name, value in measured.items() if value)
         near = {
@@ -62,6 +66,14 @@ class Wording:
             stems = {word.removesuffix("s") for word in some}
             if any(named := [not nouns.isdisjoint(stems) for nouns in self._nouns]):
                 yield f"the type is named {place}", named
+
+    def _of_name(self, parsed: Parsed, start: int, end: int) -> dict[str, bool]:
+        return {
+            "has no proper noun": {PROPER, UNTAGGED}.isdisjoint(parsed.analysis.pos[start:end]),
+            "has an underscore": any("_" in token for token in parsed.sentence.tokens[start:end]),
+            "spaCy finds no name here": self._is_recognised and not kind_at(parsed, start, end),
+            "the types are exhaustive": self._block.context.types.exhaustive,
+        }
 
     def _frequency(self, sentence: Sentence, index: int) -> float:
         token = sentence.tokens[index]

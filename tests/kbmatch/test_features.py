@@ -100,3 +100,24 @@ def test_a_known_term_may_be_only_part_of_a_noun_phrase(start, signs):
 )
 def test_an_abbreviation_may_have_a_hyphen(after, short):
     assert abbreviation_after(f"spinal meningitis {after}".split(), 0, 2) == short
+
+
+def signs_of_name(pos, names):
+    tokens = ["Ulu", "Zorbak", "met", "Vexa"]
+    one = Parsed(
+        Sentence.from_tokens(tokens),
+        Analysis(pos, (), names),
+        [Evidence(0, 2, "s", form=Form.NAME)],
+    )
+    block = block_of(one)
+    return {name for name, _ in Wording(block).of(block.candidates[0]) if "no " in name}
+
+
+def test_a_name_is_weighed_by_what_spacy_makes_of_it():
+    person, elsewhere = ((1, 2, "PERSON"),), ((3, 4, "PERSON"),)
+    assert signs_of_name("NNvN", person) == set()
+    assert signs_of_name("JnvN", elsewhere) == {"has no proper noun", "spaCy finds no name here"}
+
+
+def test_a_name_is_not_doubted_where_spacy_has_no_tagger_or_recogniser():
+    assert signs_of_name("????", ()) == set()

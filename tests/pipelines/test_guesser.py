@@ -4,13 +4,14 @@ import json
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bondner
 from bondner import EntityType, GuesserOptions, LabelOptions, Sentence, TypeSet
 from gazetteers.store import AnswerCache
 from kbmatch.evidence import Evidence, Parsed, SourceContext
-from kbmatch.evidence.guesser.cues import type_cues
+from kbmatch.evidence.guesser.cues import Cue, type_cues, unwanted_kinds
 from kbmatch.text.language import language_of
 from ner.pretrained import MaskedModel
 from pipelines.guessing.local import load_models
@@ -51,7 +52,8 @@ def types_of(sentences):
 
 
 def test_descriptions_find_their_types_and_other_things_are_of_none(guess):
-    sentences = guess(KINDS)
+    # spaCy takes half of these made-up names for people's, which would count against them.
+    sentences = guess(KINDS | {"guest": EntityType("A guest", kind="person")})
     assert types_of(sentences) == {
         n: kind for kind in ("band", "city", "dish") for n in FACTS[kind]
     }
@@ -95,7 +97,7 @@ def test_nothing_is_asked_twice_even_under_other_types(guess, asked):
     assert guess("band, city") == first
     assert not asked
     guess("city, film")
-    assert not [before for before, _ in asked if before.endswith(" is a")]
+    assert all("film" in before + after for before, after in asked)
 
 
 def test_the_budget_goes_to_the_commonest_names(guess):
@@ -119,8 +121,8 @@ def test_auto_rests_where_exhaustive_types_have_plenty_of_labels(
 
 def test_a_mask_in_the_text_is_text(oracles):
     model = MaskedModel(oracles[0], "cpu", offline=True)
-    (state,) = model.fill([("[MASK] [SEP] Zorbak is a", " . [MASK]")])
-    assert model.words[model.log_probabilities(state[None]).argmax()] == " band"
+    marks = model.fill([("[MASK] [SEP] Zorbak is a", " . [MASK]")])
+    assert marks == pytest.approx(model.fill([("[TASK] [REP] Zorbak is a", " . [TASK]")]))
 
 
 @pytest.mark.parametrize("text", ["", "and so", "1984"])
@@ -176,3 +178,24 @@ def test_a_type_that_matches_anywhere_is_not_guessed_in_lower_case_if_it_is_of_n
         models = load_models(*oracles, answers, "cpu", offline=True)
         (cue,) = type_cues(SourceContext(types, frozenset(), language_of("en")), sample, models)
     assert cue.is_lower_case == is_lower_case
+
+
+class SaysWhatThingsAre:
+    """A masked model with three answers: "person", "product", and any other word."""
+
+    def first_piece(self, word):
+        return {"person": 0, "product": 1}.get(word, 2)
+
+    def fill(self, prompts):
+        return np.array([[0.9, 0.1, 0] if "poet" in p[0] else [0.3, 0.7, 0] for p in prompts])
+
+    def log_probabilities(self, states):
+        return np.log(states + 1e-9)
+
+
+@pytest.mark.parametrize(("nouns", "person"), [(["tool"], 0.5), (["tool", "poet"], 0)])
+def test_a_kind_is_unwanted_as_far_as_it_suits_no_type(nouns, person):
+    types = TypeSet({"stop": EntityType(kind="place")})
+    found = unwanted_kinds([Cue(noun, (noun,)) for noun in nouns], types, SaysWhatThingsAre())
+    wanted = {"person": person, "organisation": 1, "nationality": 1, "other": 0}
+    assert found == pytest.approx(wanted, abs=1e-6)

@@ -19,9 +19,10 @@ import sys, bondner
 for name in sys.argv[2:]:
     options = bondner.LabelOptions(types=bondner.TypeSet.load(f"{sys.argv[1]}/{name}.toml"), jobs=1)
     assert not bondner.label(f"{name}-gold.jsonl", f"{name}.jsonl", options).missing
-options = bondner.LabelOptions(types=bondner.TypeSet.load("dish, ingredient, city"), jobs=1)
-demo = bondner.label(f"{sys.argv[1]}/../../examples/kitchen.txt", "demo.jsonl", options)
-assert min(demo.spans.values()) >= 10, demo.spans
+for types in ("dish, ingredient, city", "city,"):
+    options = bondner.LabelOptions(types=bondner.TypeSet.load(types), jobs=1)
+    demo = bondner.label(f"{sys.argv[1]}/../../examples/kitchen.txt", "demo.jsonl", options)
+    assert min(demo.spans.values()) >= 10, demo.spans
 """
 
 

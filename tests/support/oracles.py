@@ -10,7 +10,7 @@ FACTS = {
     "city": ["Marlow", "Brindle", "Corvale", "Dunmore"],
     "film": ["Starfall", "Nightjar", "Moonrise"],
     "dish": ["borscht", "paella", "goulash", "fried gnocchi"],
-    "idea": ["window", "problem", "reason", "result"],
+    "word": ["window", "problem", "reason", "result"],
 }
 FRAMES = ["We liked {} a lot .", "They talked about {} .", "It was {} again ."]
 CORPUS = [frame.format(name) for own in FACTS.values() for name in own for frame in FRAMES[:2]]

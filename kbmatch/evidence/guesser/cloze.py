@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from corpora import OUTSIDE
 from kbmatch.evidence.guesser.cues import Cue, is_noun
 from kbmatch.evidence.guesser.meaning import near_nouns
 from kbmatch.evidence.guesser.models import Models, prompt
 from kbmatch.maths import Floats, softmax
 from kbmatch.text.language import Language
 
+NOUN = "the blank is the type's noun"
 _WORDS_READ = 10
 _ROWS_AT_ONCE = 256
 
@@ -55,9 +55,8 @@ def read(
         weights.append(softmax(np.take_along_axis(rows, answers[-1], axis=1)))
     distinct, places = np.unique(np.concatenate(answers), return_inverse=True)
     meanings = models.embed([models.words[index].strip() for index in distinct])
-    types = [cue for cue in cues if cue.type != OUTSIDE]
-    chosen = near_nouns(meanings, types, models)[places.reshape(-1, _WORDS_READ)]
+    chosen = near_nouns(meanings, cues, models)[places.reshape(-1, _WORDS_READ)]
     return {
-        "the blank is the type's noun": np.concatenate(named) / 4,
+        NOUN: np.concatenate(named) / 4,
         "the blank means the type": 10 * np.einsum("pw,pwc->pc", np.concatenate(weights), chosen),
     }

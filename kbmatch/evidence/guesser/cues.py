@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from corpora import OUTSIDE
-from gazetteers import EntityType, spaced
+from gazetteers import EntityType, TypeSet, spaced
 from kbmatch.evidence.guesser.models import Models, prompt
 from kbmatch.evidence.source import Parsed, SourceContext
-from kbmatch.maths import Floats
+from kbmatch.maths import Floats, softmax
 from kbmatch.text.frequency import zipf
 from kbmatch.text.language import Language, language_of
 from values import is_code
@@ -25,7 +25,15 @@ _CLEAR_LEAD, _LEAST = 3.0, 0.005
 _MEMBERS_ASKED = 40
 _NOUNS_LEARNT = 2
 _MEMBERS_READ = 300
-_LOWER_CASE_SHARE, _UNCASED_SHARE = 0.7, 0.8
+_LOWER_CASE_SHARE, _UNCASED_SHARE = 0.5, 0.8
+_SURELY_OF_KIND = 0.6
+_NOUNS_OF_KINDS = {
+    "person": ("person", "man", "woman"),
+    "place": ("place", "city", "country"),
+    "organisation": ("organisation", "company", "group"),
+    "nationality": ("nationality", "language", "religion"),
+    "other": ("thing", "product", "event", "work"),
+}
 
 
 @dataclass(frozen=True)
@@ -94,8 +102,25 @@ def rival_cues(cues: list[Cue], models: Models) -> list[Cue]:
     rivals = [tuple(line.split(", ")) for line in _english().rivals]
     wanted = models.embed([noun for cue in cues for noun in (*cue.nouns, *cue.heads)])
     return [
-        Cue(OUTSIDE, nouns) for nouns in rivals if (models.embed(nouns) @ wanted.T).max() < _SAME
+        Cue(OUTSIDE, nouns, ", ".join(nouns))
+        for nouns in rivals
+        if (models.embed(nouns) @ wanted.T).max() < _SAME
     ]
+
+
+def unwanted_kinds(cues: list[Cue], types: TypeSet, models: Models) -> dict[str, float]:
+    """Say from 0 to 1 how badly each of the recogniser's kinds suits even the likeliest type.
+
+    A name that spaCy takes for a person's may be a researcher, but hardly an algorithm.
+    """
+    pieces = [list(map(models.first_piece, nouns)) for nouns in _NOUNS_OF_KINDS.values()]
+    templates, odds = [_english().prompts[name] for name in ("every", "meant")], []
+    for cue in cues:
+        asked = [prompt(template, kind=noun) for noun in cue.nouns for template in templates]
+        rows = models.log_probabilities(models.fill(asked))
+        odds.append([np.logaddexp.reduce(rows[:, ids], axis=1).mean() for ids in pieces])
+    best = zip(_NOUNS_OF_KINDS, softmax(np.array(odds)).max(axis=0).tolist(), strict=True)
+    return {kind: max(0, 1 - p / _SURELY_OF_KIND) for kind, p in best if not types.holding(kind)}
 
 
 def nouns_of(name: str, kind: EntityType) -> tuple[str, ...]:

@@ -18,8 +18,9 @@ from gazetteers.store import name_key
 from kbmatch.candidates.phrases import is_name, noun_phrases, word_runs
 from kbmatch.evidence.guesser import cloze, meaning
 from kbmatch.evidence.guesser.borders import Borders
-from kbmatch.evidence.guesser.cues import Cue, rival_cues, type_cues
+from kbmatch.evidence.guesser.cues import Cue, rival_cues, type_cues, unwanted_kinds
 from kbmatch.evidence.guesser.models import Models
+from kbmatch.evidence.recogniser import kind_at
 from kbmatch.evidence.source import Evidence, EvidenceSource, Form, Parsed, SourceContext
 from kbmatch.maths import Floats, unit
 
@@ -60,6 +61,7 @@ class Guesser(EvidenceSource):
         self._skips, self._language = skip_if_enough_labels, context.language
         self._borders = Borders(context.language)
         self._cues: list[Cue] = []
+        self._unwanted: dict[str, float] = {}
         self._blanks: dict[_Key, _Reading] = {}
         self._meanings: dict[_Key, _Reading] = {}
         self._evidence = cache(self._evidence_about)
@@ -81,14 +83,17 @@ class Guesser(EvidenceSource):
         log.info("Guessing the types of %s phrases.", f"{len(asked) + len(others):,}")
         ordinary = {_key(text, not text.islower()): text for text in self._language.background}
         asked |= {key: (text, [text]) for key, text in ordinary.items() if key not in asked}
-        rivals = [] if self._context.types.exhaustive else rival_cues(self._cues, self._models)
+        rivals = []
+        if not self._context.types.exhaustive:
+            rivals = rival_cues(self._cues, self._models)
+            self._unwanted = unwanted_kinds(self._cues, self._context.types, self._models)
         states = cloze.states_of(list(asked.values()), self._models, self._language)
         features = cloze.read(states, self._cues + rivals, self._models, self._language)
         states = unit((states - states.mean(axis=0)) / (states.std(axis=0) + 1e-6))
         self._blanks = self._readings(_weights(asked, ordinary), features, states)
         texts = {key: text for key, (text, _) in asked.items()} | others
         vectors = self._models.embed(list(texts.values()))
-        features = meaning.likeness(vectors, self._cues, self._models)
+        features = meaning.likeness(vectors, self._cues + rivals, self._models)
         self._meanings = self._readings(_weights(texts, ordinary), features, vectors)
 
     def find_in(self, parsed: Parsed) -> Iterator[Evidence]:
@@ -123,7 +128,8 @@ class Guesser(EvidenceSource):
         """Some types are likelier whatever the phrase, so only its lead over the others counts.
 
         Names and phrases in lower case are compared apart. `keys` has their weights in that.
-        Rivals have the columns after the types.
+        Rivals have the columns after the types. They are kinds of names, so a likeness to one
+        counts only against names.
         """
         count, columns = len(self._cues), {}
         is_named = np.array([named for named, _ in keys])
@@ -133,7 +139,8 @@ class Guesser(EvidenceSource):
                 values[group] -= np.average(values[group], axis=0, weights=weights[group])
             columns[name] = values[:, :count]
             if values.shape[1] > count:
-                columns[f"{name}, for a rival"] = values[:, count:].max(axis=1)
+                counts = is_named | (name == cloze.NOUN)
+                columns[f"{name}, for a rival"] = values[:, count:].max(axis=1) * counts
         return {
             key: _Reading({name: values[row] for name, values in columns.items()}, vector)
             for row, (key, vector) in enumerate(zip(keys, vectors.astype("f2"), strict=True))
@@ -151,6 +158,8 @@ class Guesser(EvidenceSource):
             known = (n.extent for n in parsed.names if not is_name(tokens[n.start : n.end]))
             spans |= {at: _Span(*at, Form.TERM, at) for at in known}
         for at, features in self._borders.names(parsed):
+            if (kind := kind_at(parsed, *at)) in self._unwanted:
+                features[f"no type suits spaCy's kind {kind}"] = self._unwanted[kind]
             spans[at] = _Span(*at, Form.NAME, at, features)
         return spans.values()
 
