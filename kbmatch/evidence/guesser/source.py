@@ -128,8 +128,8 @@ class Guesser(EvidenceSource):
         """Some types are likelier whatever the phrase, so only its lead over the others counts.
 
         Names and phrases in lower case are compared apart. `keys` has their weights in that.
-        Rivals have the columns after the types. They are kinds of names, so a likeness to one
-        counts only against names.
+        Rivals have the columns after the types. They are kinds of names, so against a phrase in
+        lower case only a rival's own noun in the blank counts.
         """
         count, columns = len(self._cues), {}
         is_named = np.array([named for named, _ in keys])
@@ -139,8 +139,8 @@ class Guesser(EvidenceSource):
                 values[group] -= np.average(values[group], axis=0, weights=weights[group])
             columns[name] = values[:, :count]
             if values.shape[1] > count:
-                counts = is_named | (name == cloze.NOUN)
-                columns[f"{name}, for a rival"] = values[:, count:].max(axis=1) * counts
+                applies = is_named | (name == cloze.NOUN)
+                columns[f"{name}, for a rival"] = values[:, count:].max(axis=1) * applies
         return {
             key: _Reading({name: values[row] for name, values in columns.items()}, vector)
             for row, (key, vector) in enumerate(zip(keys, vectors.astype("f2"), strict=True))
